@@ -1,0 +1,102 @@
+//! Reading inputs, which may be gzipped, and replacing outputs atomically.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+/// The most that [`read`] and [`read_text`] hold in memory, after decompression: 16 GiB.
+pub const MAX_INPUT_BYTES: u64 = 16 << 30;
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// A file that could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant's fields")]
+pub enum FileError {
+    #[error("cannot read {}: {source}", path.display())]
+    Read { path: PathBuf, source: io::Error },
+    #[error("cannot write {}: {source}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+}
+
+/// Opens a file for reading, and decompresses it if it is gzipped.
+pub fn open(path: &Path) -> Result<Box<dyn BufRead + Send>, FileError> {
+    let open = || -> io::Result<Box<dyn BufRead + Send>> {
+        let mut file = BufReader::new(File::open(path)?);
+        Ok(match file.fill_buf()?.starts_with(&GZIP_MAGIC) {
+            true => Box::new(BufReader::new(flate2::bufread::MultiGzDecoder::new(file))),
+            false => Box::new(file),
+        })
+    };
+    open().map_err(|source| FileError::Read { path: path.into(), source })
+}
+
+/// All the bytes of a file, decompressed if it is gzipped.
+pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
+    let mut reader = open(path)?.take(MAX_INPUT_BYTES + 1);
+    let within_limit = |len: u64| match len <= MAX_INPUT_BYTES {
+        true => Ok(len as usize),
+        false => Err(io::Error::new(io::ErrorKind::FileTooLarge, "it holds more than 16 GiB")),
+    };
+    let mut read = || {
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(within_limit(fs::metadata(path)?.len())?)?;
+        within_limit(reader.read_to_end(&mut bytes)? as u64)?;
+        Ok(bytes)
+    };
+    read().map_err(|source| FileError::Read { path: path.into(), source })
+}
+
+/// All the text of a file: UTF-8, or what its byte-order mark says.
+pub fn read_text(path: &Path) -> Result<String, FileError> {
+    Ok(encoding_rs::UTF_8.decode(&read(path)?).0.into_owned())
+}
+
+/// Replaces a file with what `write` produces. If anything fails, the old file is untouched.
+pub fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), FileError> {
+    let write_to = |file: &File| {
+        let mut writer = BufWriter::new(file);
+        write(&mut writer)?;
+        writer.flush()
+    };
+    let replace = || {
+        let old = fs::metadata(path).ok();
+        // A pipe or a device such as /dev/null must be written to, not renamed over.
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return write_to(&File::create(path)?);
+        }
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let folder = target.parent().unwrap_or(&target);
+        let new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        old.map_or(Ok(()), |old| new.as_file().set_permissions(old.permissions()))?;
+        write_to(new.as_file())?;
+        new.as_file().sync_all()?;
+        new.persist(&target)?;
+        Ok(())
+    };
+    replace().map_err(|source| FileError::Write { path: path.into(), source })
+}
+
+/// Writes the files of a starting point into `folder`, which is made if need be.
+///
+/// A file there with other contents is somebody's work: then nothing is written.
+pub fn write_example(folder: &Path, files: &[(&str, &[u8])]) -> Result<(), FileError> {
+    for (name, contents) in files {
+        let path = folder.join(name);
+        if path.exists() && read(&path)? != *contents {
+            let source = io::Error::new(
+                io::ErrorKind::AlreadyExists,
+                "it exists with other contents; choose another folder",
+            );
+            return Err(FileError::Write { path, source });
+        }
+    }
+    fs::create_dir_all(folder)
+        .map_err(|source| FileError::Write { path: folder.into(), source })?;
+    files
+        .iter()
+        .try_for_each(|(name, contents)| replace(&folder.join(name), |out| out.write_all(contents)))
+}

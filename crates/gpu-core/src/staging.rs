@@ -1,0 +1,165 @@
+//! Large transfers through a reusable ring of pinned memory.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+use rayon::prelude::*;
+
+use crate::buffer::Access;
+use crate::error::same_len;
+use crate::{Event, Pinned, Result, Stream, View, ViewMut};
+
+/// One slot is filled while another crosses the bus; the third absorbs jitter.
+const SLOTS: usize = 3;
+/// Large enough to reach the speed of the bus and to repay waking the threads.
+const SLOT_BYTES: usize = 8 << 20;
+/// What one thread fills at a time.
+const PIECE_BYTES: usize = 64 << 10;
+
+/// Moves ordinary host memory to and from the device at nearly the speed of the bus.
+///
+/// All cores fill one slot of pinned memory while the previous one is copied on a second stream.
+/// Slots are pinned on first use, 24 MiB at most.
+#[derive(Debug)]
+pub struct Staging {
+    stream: Stream,
+    copies: Stream,
+    slots: [Slot; SLOTS],
+}
+
+#[derive(Debug)]
+struct Slot {
+    memory: Pinned<u8>,
+    /// The end of the copy that is using `memory`.
+    busy: Option<Event>,
+}
+
+impl Slot {
+    /// The first `bytes` of the slot, once it is idle.
+    fn take(&mut self, stream: &Stream, bytes: usize) -> Result<&mut [u8]> {
+        self.busy.take().map_or(Ok(()), |copy| copy.synchronize())?;
+        if self.memory.len() < bytes {
+            self.memory = Pinned::zeros(stream.device(), bytes.next_power_of_two())?;
+        }
+        Ok(&mut self.memory[..bytes])
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        let _ = self.busy.as_ref().map(Event::synchronize);
+    }
+}
+
+/// Cuts `0..len` into ranges that fit a slot.
+fn chunks<T>(len: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    const { assert!(size_of::<T>() > 0 && size_of::<T>() <= PIECE_BYTES) };
+    let step = SLOT_BYTES / size_of::<T>();
+    (0..len).step_by(step).map(move |start| start..len.min(start + step))
+}
+
+/// Calls `fill` on all cores with pieces of `values`, and their positions counted from `first`.
+fn fill_pieces<T: Pod + Send>(
+    values: &mut [T],
+    first: usize,
+    fill: &(impl Fn(usize, &mut [T]) + Sync),
+) {
+    let piece = PIECE_BYTES / size_of::<T>();
+    if values.len() <= 2 * piece {
+        return fill(first, values);
+    }
+    values
+        .par_chunks_mut(piece)
+        .enumerate()
+        .for_each(|(index, part)| fill(first + index * piece, part));
+}
+
+impl Staging {
+    /// A ring whose transfers are ordered with the work on `stream`.
+    pub fn new(stream: &Stream) -> Result<Self> {
+        stream.live("a staged transfer")?;
+        let slot = || Pinned::zeros(stream.device(), 0).map(|memory| Slot { memory, busy: None });
+        Ok(Self {
+            stream: stream.clone(),
+            copies: stream.device().stream()?,
+            slots: [slot()?, slot()?, slot()?],
+        })
+    }
+
+    /// Copies `source` to the device. Pinned memory goes directly.
+    pub fn upload<'a, T: Pod + Send + Sync>(
+        &mut self,
+        source: &[T],
+        target: impl Into<ViewMut<'a, T>>,
+    ) -> Result<()> {
+        let target = target.into();
+        same_len("upload", source.len(), target.len())?;
+        if self.stream.is_pinned(source)? {
+            return self.stream.upload(source, target);
+        }
+        let copy =
+            |first: usize, piece: &mut [T]| piece.copy_from_slice(&source[first..][..piece.len()]);
+        self.produce(target, copy, |_, _| Ok(()))
+    }
+
+    /// Computes the elements of `target` straight into pinned memory, and uploads them.
+    ///
+    /// `fill(first, piece)` must write all of `piece`, which is `target[first..][..piece.len()]`;
+    /// it runs on all cores. `arrived(prefix, range)` is called, in order, once `range` is on its
+    /// way. `prefix` is `target[..range.end]`. Work that it queues on the stream sees that data,
+    /// and overlaps the rest of the upload.
+    pub fn produce<'a, T: Pod + Send>(
+        &mut self,
+        target: impl Into<ViewMut<'a, T>>,
+        fill: impl Fn(usize, &mut [T]) + Sync,
+        mut arrived: impl FnMut(ViewMut<'_, T>, Range<usize>) -> Result<()>,
+    ) -> Result<()> {
+        let mut target = target.into();
+        target.span.acquire(&self.stream, Access::Write)?;
+        self.copies.wait(&self.stream.queue.mark()?)?;
+        for (index, range) in chunks::<T>(target.len()).enumerate() {
+            let slot = &mut self.slots[index % SLOTS];
+            let bytes = slot.take(&self.stream, range.len() * size_of::<T>())?;
+            fill_pieces(bytemuck::cast_slice_mut(bytes), range.start, &fill);
+            // SAFETY: the range fits the target, and `busy` guards the slot until the copy ends.
+            unsafe {
+                self.copies.start_upload(bytes, target.slice_mut(range.clone())?.span.address)
+            }?;
+            self.stream.wait(slot.busy.insert(self.copies.queue.mark()?))?;
+            arrived(target.slice_mut(..range.end)?, range)?;
+        }
+        Ok(())
+    }
+
+    /// Waits for queued work and copies `source` to the host.
+    pub fn download<'a, T: Pod + Send + Sync>(
+        &mut self,
+        source: impl Into<View<'a, T>>,
+        target: &mut [T],
+    ) -> Result<()> {
+        let source = source.into();
+        same_len("download", source.len(), target.len())?;
+        if target.is_empty() || self.stream.is_pinned(target)? {
+            return self.stream.download(source, target);
+        }
+        source.span.acquire(&self.stream, Access::Read)?;
+        let mut ahead = chunks::<T>(source.len()).enumerate().peekable();
+        for (index, range) in chunks::<T>(source.len()).enumerate() {
+            while let Some((next, range)) = ahead.next_if(|(next, _)| *next < index + SLOTS) {
+                let slot = &mut self.slots[next % SLOTS];
+                let bytes = slot.take(&self.stream, range.len() * size_of::<T>())?;
+                // SAFETY: the range fits the source, and `busy` guards the slot until the copy ends.
+                unsafe { self.stream.start_download(source.slice(range)?.span.address, bytes) }?;
+                slot.busy = Some(self.stream.queue.mark()?);
+            }
+            let bytes =
+                self.slots[index % SLOTS].take(&self.stream, range.len() * size_of::<T>())?;
+            let values: &[T] = bytemuck::cast_slice(bytes);
+            let copy = |first: usize, piece: &mut [T]| {
+                piece.copy_from_slice(&values[first..][..piece.len()])
+            };
+            fill_pieces(&mut target[range], 0, &copy);
+        }
+        Ok(())
+    }
+}

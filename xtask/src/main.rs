@@ -1,0 +1,123 @@
+//! The workspace's chores: `cargo xtask --help`.
+
+mod bench;
+mod bindings;
+mod bundle;
+mod toolkit;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use xshell::{Shell, cmd};
+
+const ENGINES: [&str; 5] = ["crowd", "fvm", "tracedebug", "circuit", "stark"];
+
+/// The workspace's chores.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run every engine on a built-in example
+    Demo {
+        /// auto (a GPU if there is one), cpu, cuda or cuda:N
+        #[arg(long, default_value = "auto")]
+        backend: String,
+    },
+    /// Install NVIDIA's compiler under target/, unless nvcc is already there
+    SetupCuda,
+    /// Check the engines against reference data, on the CPU and on a GPU if there is one
+    Validate {
+        /// The folder that holds one folder of data per engine
+        dir: PathBuf,
+    },
+    /// Run the benchmarks and write bench.json
+    Bench {
+        /// Only cases whose name contains this, such as `fvm` or `crowd/gpu`
+        #[arg(default_value = "")]
+        filter: String,
+        #[command(flatten)]
+        extras: Extras,
+    },
+    /// Pack tests, binaries and benchmarks for a GPU host that has no Rust
+    GpuBundle {
+        /// Only these crates, separated by commas
+        filter: Option<String>,
+        #[command(flatten)]
+        extras: Extras,
+    },
+    /// Generate the Rust for each crate's params.h (needs libclang)
+    Bindings {
+        /// Only these crates, separated by commas
+        filter: Option<String>,
+        /// Fail if a file is out of date, and write nothing
+        #[arg(long)]
+        check: bool,
+    },
+}
+
+#[derive(clap::Args)]
+struct Extras {
+    /// Reference data, which validation and some benchmarks need
+    #[arg(long, value_name = "DIR", env = "VALIDATION_DATA")]
+    data: Option<PathBuf>,
+    /// Build the peers in benches/peers, and time them too
+    #[arg(long)]
+    peers: bool,
+}
+
+fn data_folder(dir: &Path) -> Result<PathBuf> {
+    dir.canonicalize().with_context(|| format!("cannot read {}", dir.display()))
+}
+
+impl Extras {
+    fn data(&self) -> Result<Option<PathBuf>> {
+        self.data.as_deref().map(data_folder).transpose()
+    }
+}
+
+fn crates(filter: Option<&str>) -> Result<Vec<&str>> {
+    let all: Vec<&str> = ["gpu-core"].into_iter().chain(ENGINES).collect();
+    let chosen = filter.map_or(all.clone(), |filter| filter.split(',').collect());
+    for name in &chosen {
+        ensure!(all.contains(name), "`{name}` is not one of {}", all.join(", "));
+    }
+    Ok(chosen)
+}
+
+fn demo(sh: &Shell, backend: &str) -> Result<()> {
+    if backend != "cpu" && toolkit::gpu_present(sh) {
+        toolkit::install(sh)?;
+    }
+    eprintln!("Building; the first time takes a few minutes.");
+    for engine in ENGINES {
+        let line = cmd!(sh, "cargo run --quiet --release --no-default-features --package {engine} --example {engine}_demo -- {backend}").read()?;
+        println!("{engine:<11}{line}");
+    }
+    Ok(())
+}
+
+fn validate(sh: &Shell, dir: &Path) -> Result<()> {
+    let on_gpu = (toolkit::gpu_present(sh) && gpu_core_build::find_nvcc().is_some())
+        .then_some("--include-ignored");
+    sh.set_var("VALIDATION_DATA", data_folder(dir)?);
+    Ok(cmd!(sh, "cargo test --workspace --no-fail-fast --test validate -- {on_gpu...}").run()?)
+}
+
+fn main() -> Result<()> {
+    let sh = Shell::new()?;
+    sh.change_dir(
+        Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask is in the workspace")?,
+    );
+    match Task::parse() {
+        Task::Demo { backend } => demo(&sh, &backend),
+        Task::SetupCuda => toolkit::install(&sh),
+        Task::Validate { dir } => validate(&sh, &dir),
+        Task::Bench { filter, extras } => {
+            bench::run(&sh, &filter, extras.data()?.as_deref(), extras.peers)
+        }
+        Task::GpuBundle { filter, extras } => {
+            bundle::run(&sh, &crates(filter.as_deref())?, extras.data()?.as_deref(), extras.peers)
+        }
+        Task::Bindings { filter, check } => bindings::run(&sh, &crates(filter.as_deref())?, check),
+    }
+}
