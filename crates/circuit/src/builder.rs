@@ -1,0 +1,268 @@
+//! Makes circuits: checks each gate, folds constants, merges equal gates and smooths.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::mem;
+
+use rustc_hash::FxHashMap;
+
+use crate::model::Gate;
+use crate::scope::{Parts, Scope, Scopes};
+use crate::{Circuit, Error, MAX_NODES, MAX_VARIABLES, Node, Result};
+
+/// What the checks and the balancing know about a node.
+#[derive(Clone, Copy, Debug)]
+struct Facts {
+    /// The ranks of the variables below it.
+    scope: Scope,
+    depth: u32,
+    /// Its truth value under 64 fixed assignments.
+    probes: u64,
+}
+
+/// Makes a [`Circuit`] from the leaves up.
+///
+/// Literals are DIMACS numbers: variable `v` counts from 1, and `-v` is its negation.
+///
+/// ```
+/// # use circuit::{Builder, Node};
+/// let mut builder = Builder::new(2)?;
+/// let second = builder.literal(2)?;
+/// let either = builder.decision(1, second, Node::TRUE)?;
+/// assert_eq!(builder.finish(either)?.variables(), 2);
+/// # Ok::<(), circuit::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Builder {
+    variables: u32,
+    gates: Vec<Gate>,
+    facts: Vec<Facts>,
+    /// Each variable's positive literal, followed by its negative one and its `Either`.
+    leaves: FxHashMap<u32, Node>,
+    /// The positive literals in order of first use. That rank keeps related variables close.
+    ranked: Vec<Node>,
+    ands: FxHashMap<[Node; 2], Node>,
+    ors: FxHashMap<[Node; 2], Node>,
+    gaps: FxHashMap<Scope, Node>,
+    scopes: Scopes,
+    /// Scratch space for one gate's children.
+    literals: Vec<Node>,
+    queue: BinaryHeap<Reverse<(u32, Node)>>,
+}
+
+impl Builder {
+    /// Starts a circuit over the variables `1..=variables`.
+    pub fn new(variables: u32) -> Result<Self> {
+        if variables > MAX_VARIABLES {
+            return Err(Error::TooManyVariables(variables));
+        }
+        let constant = |probes| Facts { scope: Scope::EMPTY, depth: 0, probes };
+        Ok(Self {
+            variables,
+            gates: vec![Gate::Constant; 2],
+            facts: vec![constant(0), constant(u64::MAX)],
+            leaves: FxHashMap::default(),
+            ranked: Vec::new(),
+            ands: FxHashMap::default(),
+            ors: FxHashMap::default(),
+            gaps: FxHashMap::from_iter([(Scope::EMPTY, Node::TRUE)]),
+            scopes: Scopes::default(),
+            literals: Vec::new(),
+            queue: BinaryHeap::new(),
+        })
+    }
+
+    /// A variable or its negation.
+    pub fn literal(&mut self, literal: i32) -> Result<Node> {
+        let variable = variable_of(literal, self.variables)?;
+        let positive = match self.leaves.get(&variable) {
+            Some(&node) => node,
+            None => self.add_variable(variable)?,
+        };
+        Ok(Node(positive.0 + u32::from(literal < 0)))
+    }
+
+    /// The conjunction of `children`, which must share no variable. Of none, it is true.
+    pub fn and(&mut self, children: &[Node]) -> Result<Node> {
+        let mut literals = mem::take(&mut self.literals);
+        literals.clear();
+        self.queue.clear();
+        for &child in children {
+            match self.gate(child)? {
+                Gate::Literal { .. } => literals.push(child),
+                _ => self.enqueue(child),
+            }
+        }
+        if !literals.is_empty() {
+            literals.sort_unstable();
+            let cube = self.cube(&literals)?;
+            self.enqueue(cube);
+        }
+        self.literals = literals;
+        self.combine(Node::TRUE, Self::and_pair)
+    }
+
+    /// The disjunction of `children`, which must share no model. Of none, it is false.
+    ///
+    /// Proving that is as hard as satisfiability, so it is only spot-checked: the gate is refused
+    /// if a child is true or repeated, or if two hold under one of 64 fixed assignments.
+    pub fn or(&mut self, children: &[Node]) -> Result<Node> {
+        self.queue.clear();
+        for &child in children {
+            self.gate(child)?;
+            self.enqueue(child);
+        }
+        self.combine(Node::FALSE, Self::or_pair)
+    }
+
+    /// `low` where `variable` is false and `high` where it is true. Neither may mention it.
+    pub fn decision(&mut self, variable: i32, low: Node, high: Node) -> Result<Node> {
+        if variable < 0 {
+            return Err(Error::Literal { literal: variable, variables: self.variables });
+        }
+        let yes = self.literal(variable)?;
+        let no = self.literal(-variable)?;
+        let branches = [self.and(&[no, low])?, self.and(&[yes, high])?];
+        self.or(&branches)
+    }
+
+    /// The circuit whose value is `root`.
+    pub fn finish(self, root: Node) -> Result<Circuit> {
+        self.gate(root)?;
+        Ok(Circuit { gates: self.gates, root, variables: self.variables })
+    }
+
+    fn gate(&self, node: Node) -> Result<Gate> {
+        self.gates.get(node.index()).copied().ok_or(Error::UndeclaredNode(node.0))
+    }
+
+    fn push(&mut self, gate: Gate, facts: Facts) -> Result<Node> {
+        if self.gates.len().max(self.scopes.len()) >= MAX_NODES {
+            return Err(Error::TooManyNodes);
+        }
+        self.gates.push(gate);
+        self.facts.push(facts);
+        Ok(Node(self.gates.len() as u32 - 1))
+    }
+
+    fn add_variable(&mut self, variable: u32) -> Result<Node> {
+        let scope = self.scopes.single(self.ranked.len() as u32);
+        let facts = |probes| Facts { scope, depth: 0, probes };
+        let probes = probes(variable);
+        let positive = self.push(Gate::Literal { variable, negated: false }, facts(probes))?;
+        self.push(Gate::Literal { variable, negated: true }, facts(!probes))?;
+        self.push(Gate::Either { variable }, facts(u64::MAX))?;
+        self.leaves.insert(variable, positive);
+        self.ranked.push(positive);
+        Ok(positive)
+    }
+
+    fn enqueue(&mut self, node: Node) {
+        self.queue.push(Reverse((self.facts[node.index()].depth, node)));
+    }
+
+    /// Joins the queued nodes in pairs, shallowest first, which gives the least depth.
+    fn combine(
+        &mut self,
+        neutral: Node,
+        pair: impl Fn(&mut Self, [Node; 2]) -> Result<Node>,
+    ) -> Result<Node> {
+        while let Some(Reverse((_, first))) = self.queue.pop() {
+            let Some(Reverse((_, second))) = self.queue.pop() else {
+                return Ok(first);
+            };
+            let joined = pair(self, [first.min(second), first.max(second)])?;
+            self.enqueue(joined);
+        }
+        Ok(neutral)
+    }
+
+    /// The conjunction of sorted literals. Splitting at the most aligned boundary makes similar
+    /// conjunctions share their parts.
+    fn cube(&mut self, literals: &[Node]) -> Result<Node> {
+        let &[first, .., last] = literals else {
+            return Ok(literals[0]);
+        };
+        let middle = match (first.0 ^ last.0).checked_ilog2() {
+            Some(level) => literals.partition_point(|node| node.0 >> level == first.0 >> level),
+            None => return self.and_pair([first, last]),
+        };
+        let halves = [self.cube(&literals[..middle])?, self.cube(&literals[middle..])?];
+        self.and_pair(halves)
+    }
+
+    /// A constant, if there is one, comes first.
+    fn and_pair(&mut self, pair: [Node; 2]) -> Result<Node> {
+        match pair {
+            [Node::FALSE, _] => return Ok(Node::FALSE),
+            [Node::TRUE, other] => return Ok(other),
+            _ => {}
+        }
+        if let Some(&node) = self.ands.get(&pair) {
+            return Ok(node);
+        }
+        let [a, b] = pair.map(|node| self.facts[node.index()]);
+        let scope = self.scopes.disjoint_union(a.scope, b.scope).map_err(|rank| {
+            match self.gates[self.ranked[rank as usize].index()] {
+                Gate::Literal { variable, .. } => Error::NotDecomposable { variable: variable + 1 },
+                _ => unreachable!("only literals are ranked"),
+            }
+        })?;
+        let facts = Facts { scope, depth: a.depth.max(b.depth) + 1, probes: a.probes & b.probes };
+        let node = self.push(Gate::And(pair), facts)?;
+        self.ands.insert(pair, node);
+        Ok(node)
+    }
+
+    /// A constant, if there is one, comes first.
+    fn or_pair(&mut self, branches: [Node; 2]) -> Result<Node> {
+        if branches[0] == Node::FALSE {
+            return Ok(branches[1]);
+        }
+        if let Some(&node) = self.ors.get(&branches) {
+            return Ok(node);
+        }
+        let [a, b] = branches.map(|node| self.facts[node.index()]);
+        // After folding, every node but FALSE has a model.
+        if branches[0] == Node::TRUE || branches[0] == branches[1] || a.probes & b.probes != 0 {
+            return Err(Error::NotDeterministic);
+        }
+        let lacks = [(b, a), (a, b)].map(|(x, y)| self.scopes.difference(x.scope, y.scope));
+        let gaps = [self.gap(lacks[0])?, self.gap(lacks[1])?];
+        let scope = self.scopes.union(a.scope, lacks[0]);
+        let facts = Facts { scope, depth: a.depth.max(b.depth) + 1, probes: a.probes | b.probes };
+        let node = self.push(Gate::Or { branches, gaps }, facts)?;
+        self.ors.insert(branches, node);
+        Ok(node)
+    }
+
+    /// The conjunction of `v or not v` over a set.
+    fn gap(&mut self, scope: Scope) -> Result<Node> {
+        if let Some(&node) = self.gaps.get(&scope) {
+            return Ok(node);
+        }
+        let node = match self.scopes.parts(scope) {
+            Parts::Member(rank) => Node(self.ranked[rank as usize].0 + 2),
+            Parts::Halves([low, high]) => {
+                let gate = Gate::And([self.gap(low)?, self.gap(high)?]);
+                self.push(gate, Facts { scope, depth: 0, probes: u64::MAX })?
+            }
+        };
+        self.gaps.insert(scope, node);
+        Ok(node)
+    }
+}
+
+/// A literal's variable, counted from 0.
+pub(crate) fn variable_of(literal: i32, variables: u32) -> Result<u32> {
+    match literal.unsigned_abs().wrapping_sub(1) {
+        variable if variable < variables => Ok(variable),
+        _ => Err(Error::Literal { literal, variables }),
+    }
+}
+
+/// A variable's value in each probe: false in the first, true in the second, then scrambled.
+fn probes(variable: u32) -> u64 {
+    let scramble = |x: u64| (x ^ x >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    scramble(scramble(scramble(u64::from(variable) + 1))) & !1 | 2
+}

@@ -1,0 +1,5 @@
+//! The subcommands.
+
+pub(crate) mod example;
+mod input;
+pub(crate) mod wmc;

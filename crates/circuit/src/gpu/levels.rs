@@ -1,0 +1,142 @@
+//! The schedule for large circuits: slots in device memory, and a recorded launch for each wide
+//! level or run of narrow ones.
+
+use gpu_core::{Binder, Buffer, Graph, Grid, Image, Kernel, Result, Stream};
+
+use super::params::{
+    BLOCK, EdgeParams, LevelParams, StoreView, THREAD_ROWS, WALK_BLOCK, WalkParams,
+};
+use super::{Batch, Tape};
+use crate::Plan;
+
+static IMAGE: Image = gpu_core::image!("levels");
+static ENTER: Kernel<EdgeParams> = Kernel::new(&IMAGE, "circuit_enter");
+static FORWARD: Kernel<LevelParams> = Kernel::new(&IMAGE, "circuit_forward");
+static BACKWARD: Kernel<LevelParams> = Kernel::new(&IMAGE, "circuit_backward");
+static WALK: Kernel<WalkParams> = Kernel::new(&IMAGE, "circuit_walk");
+static LEAVE: Kernel<EdgeParams> = Kernel::new(&IMAGE, "circuit_leave");
+
+/// The most threads that share one item of a launch, as a power of two: a warp.
+const LANE_BITS: u32 = 5;
+/// A walk spreads its rows over about this many blocks before it widens them.
+const WALK_BLOCKS: usize = 64;
+/// The most operations in a level that is walked. Beyond it, a launch of its own is faster.
+const NARROW_LEVEL: u32 = 256;
+
+#[derive(Debug)]
+pub(super) struct Levels {
+    store: Store,
+    graph: Graph,
+}
+
+#[derive(Debug)]
+struct Store {
+    reals: Buffer<f64>,
+    exponents: Buffer<i32>,
+    /// Threads' worth of rows.
+    groups: usize,
+}
+
+impl Levels {
+    /// `rows` is a multiple of `THREAD_ROWS`, and the most that a batch may have.
+    pub(super) fn new(stream: &Stream, plan: &Plan, tape: &Tape, rows: usize) -> Result<Self> {
+        // SAFETY: the tape reads a slot only after writing it.
+        let (reals, exponents) = unsafe {
+            let reals = stream.uninit("circuit values", plan.slots * rows)?;
+            (reals, stream.uninit("circuit values", plan.wide_slots * rows)?)
+        };
+        let mut store = Store { reals, exponents, groups: rows / THREAD_ROWS as usize };
+        let is_narrow = |level: usize| plan.starts[level + 1] - plan.starts[level] <= NARROW_LEVEL;
+        let graph = stream.record(|stream| {
+            let mut level = 0;
+            while level < plan.levels() {
+                let narrow = (level..plan.levels()).take_while(|&level| is_narrow(level)).count();
+                match narrow {
+                    0 | 1 => store.run_level(stream, plan, tape, level)?,
+                    _ => store.walk(stream, tape, level, level + narrow)?,
+                }
+                level += narrow.max(1);
+            }
+            Ok(())
+        })?;
+        Ok(Self { store, graph })
+    }
+
+    pub(super) fn run(&mut self, stream: &Stream, tape: &Tape, mut batch: Batch) -> Result<()> {
+        let variables = tape.leaves.len();
+        let results = if batch.has_marginals() { variables + 1 } else { 1 };
+        self.store.run_edge(stream, &ENTER, variables + 1, tape, &mut batch)?;
+        stream.replay(&self.graph)?;
+        self.store.run_edge(stream, &LEAVE, results, tape, &mut batch)
+    }
+}
+
+impl Store {
+    fn bind(&mut self, binder: &mut Binder) -> StoreView {
+        StoreView {
+            reals: binder.write(&mut self.reals),
+            exponents: binder.write(&mut self.exponents),
+            groups: self.groups as u32,
+        }
+    }
+
+    /// A thread for each item and group of rows, and the `lane_bits` that go with it.
+    fn grid(&self, items: usize) -> (Grid, u32) {
+        let lane_bits = self.groups.next_power_of_two().ilog2().min(LANE_BITS);
+        (
+            Grid::covering(items << lane_bits, BLOCK).rows(self.groups.div_ceil(1 << lane_bits)),
+            lane_bits,
+        )
+    }
+
+    fn run_edge(
+        &mut self,
+        stream: &Stream,
+        kernel: &Kernel<EdgeParams>,
+        items: usize,
+        tape: &Tape,
+        batch: &mut Batch,
+    ) -> Result<()> {
+        let (grid, lane_bits) = self.grid(items);
+        // SAFETY: the store holds the plan's slots, and threads check their item and rows.
+        unsafe {
+            stream.launch(kernel, grid, |b| EdgeParams {
+                tape: tape.bind(b),
+                batch: batch.bind(b),
+                store: self.bind(b),
+                lane_bits,
+            })
+        }
+    }
+
+    fn run_level(&mut self, stream: &Stream, plan: &Plan, tape: &Tape, level: usize) -> Result<()> {
+        let ops = tape.ops.slice(plan.starts[level] as usize..plan.starts[level + 1] as usize)?;
+        let kernel = if level < plan.forward_levels { &FORWARD } else { &BACKWARD };
+        let (grid, lane_bits) = self.grid(ops.len());
+        // SAFETY: the store holds the plan's slots, and threads check their operation and rows.
+        unsafe {
+            stream.launch(kernel, grid, |b| LevelParams {
+                ops: b.read(ops),
+                store: self.bind(b),
+                count: ops.len() as u32,
+                lane_bits,
+            })
+        }
+    }
+
+    fn walk(&mut self, stream: &Stream, tape: &Tape, first: usize, last: usize) -> Result<()> {
+        let lane_bits =
+            self.groups.div_ceil(WALK_BLOCKS).next_power_of_two().ilog2().min(LANE_BITS);
+        let grid = Grid::blocks(1, WALK_BLOCK).rows(self.groups.div_ceil(1 << lane_bits));
+        // SAFETY: as for one level; the levels exist, and each block has rows of its own.
+        unsafe {
+            stream.launch(&WALK, grid, |b| WalkParams {
+                tape: tape.bind(b),
+                store: self.bind(b),
+                first: first as u32,
+                last: last as u32,
+                lane_bits,
+            })
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Orders operations by level and gives cells whose lives do not overlap the same slot.
+//!
+//! The kernels rely on the outcome: within a level, no slot that one operation writes is touched by
+//! another, and every slot is below the plan's counts.
+
+use std::collections::VecDeque;
+
+use super::Plan;
+use super::lower::Draft;
+use crate::gpu::params::{ONE, Op, ZERO};
+
+/// The last level of a cell whose slot is not to be freed, or not again.
+const KEPT: u32 = u32::MAX;
+
+struct Pool {
+    /// By cell.
+    slots: Vec<u32>,
+    /// By cell: the last level that reads it.
+    last_read: Vec<u32>,
+    /// Free slots and the levels that freed them, oldest first.
+    free: VecDeque<(u32, u32)>,
+    count: u32,
+}
+
+pub(super) fn assign(draft: Draft) -> Plan {
+    let Draft { query, ops, levels, forward_levels, mut leaves, total } = draft;
+    let forward_levels = forward_levels as usize;
+    let (mut ops, starts) = sort_by_level(&ops, &levels);
+    let mut pool = Pool::new(levels.len(), &ops, &starts);
+    for cell in leaves.iter().flat_map(|leaf| leaf.flows).chain([ZERO, ONE, total]) {
+        pool.last_read[cell as usize] = KEPT;
+    }
+    leaves.iter().flat_map(|leaf| leaf.values).for_each(|cell| pool.place(cell));
+
+    pool.run(&ops, &starts[..=forward_levels], 0);
+    let wide_slots = pool.count as usize;
+    pool.place_shares(&ops, &starts[..=forward_levels]);
+    pool.run(&ops, &starts[forward_levels..], forward_levels as u32);
+
+    let slot = |cell: u32| pool.slots[cell as usize];
+    for op in &mut ops {
+        *op = Op { out: slot(op.out), share: slot(op.share), inputs: op.inputs.map(slot) };
+    }
+    for leaf in &mut leaves {
+        (leaf.values, leaf.flows) = (leaf.values.map(slot), leaf.flows.map(slot));
+    }
+    let (total, slots) = (slot(total), pool.count as usize);
+    Plan { query, ops, starts, forward_levels, leaves, total, slots, wide_slots }
+}
+
+/// A stable counting sort. Within a level, operations with a share come last, so that
+/// neighbouring threads take the same branch. Also returns where each level starts.
+fn sort_by_level(ops: &[Op], levels: &[u32]) -> (Vec<Op>, Vec<u32>) {
+    let key = |op: &Op| 2 * (levels[op.out as usize] as usize - 1) + usize::from(op.share > ONE);
+    let depth = levels.iter().copied().max().unwrap_or(0) as usize;
+    let mut cursors = vec![0; 2 * depth + 1];
+    ops.iter().for_each(|op| cursors[key(op) + 1] += 1);
+    (0..2 * depth).for_each(|key| cursors[key + 1] += cursors[key]);
+    let starts = cursors.iter().step_by(2).copied().collect();
+    let mut sorted = bytemuck::zeroed_vec(ops.len());
+    for op in ops {
+        let cursor: &mut u32 = &mut cursors[key(op)];
+        sorted[*cursor as usize] = *op;
+        *cursor += 1;
+    }
+    (sorted, starts)
+}
+
+fn levels<'a>(ops: &'a [Op], starts: &'a [u32]) -> impl Iterator<Item = &'a [Op]> {
+    starts.array_windows().map(|&[start, end]| &ops[start as usize..end as usize])
+}
+
+impl Pool {
+    fn new(cells: usize, ops: &[Op], starts: &[u32]) -> Self {
+        let mut last_read = vec![KEPT; cells];
+        for (ops, level) in levels(ops, starts).zip(0..) {
+            ops.iter().flat_map(|op| op.inputs).for_each(|cell| last_read[cell as usize] = level);
+        }
+        let mut slots = vec![ZERO; cells];
+        slots[ONE as usize] = ONE;
+        Self { slots, last_read, free: VecDeque::new(), count: ONE + 1 }
+    }
+
+    fn place(&mut self, cell: u32) {
+        if cell > ONE {
+            let free = self.free.pop_back();
+            self.settle(cell, free);
+        }
+    }
+
+    fn settle(&mut self, cell: u32, free: Option<(u32, u32)>) {
+        self.slots[cell as usize] = free.map_or(self.count, |(slot, _)| slot);
+        self.count += u32::from(free.is_none());
+    }
+
+    /// Shares outlive the forward pass and need no exponent, so they are placed after it: in slots
+    /// that it had finished with by then, else in new ones.
+    fn place_shares(&mut self, ops: &[Op], starts: &[u32]) {
+        for (ops, level) in levels(ops, starts).zip(0..) {
+            for op in ops.iter().filter(|op| op.share > ONE) {
+                let free = self.free.pop_front_if(|&mut (_, freed)| freed < level);
+                self.settle(op.share, free);
+            }
+        }
+    }
+
+    /// Places the results of the levels that `starts` delimits, of which the first is `first`.
+    fn run(&mut self, ops: &[Op], starts: &[u32], first: u32) {
+        for (ops, level) in levels(ops, starts).zip(first..) {
+            ops.iter().for_each(|op| self.place(op.out));
+            for cell in ops.iter().flat_map(|op| op.inputs) {
+                if self.last_read[cell as usize] == level {
+                    self.last_read[cell as usize] = KEPT;
+                    self.free.push_back((self.slots[cell as usize], level));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+// The tape that both backends run, and the kernels' parameters.
+#pragma once
+
+#include <stdint.h>
+
+/// Slots that hold their own number, and fill the operands that an operation does not need.
+constexpr uint32_t ZERO = 0;
+constexpr uint32_t ONE = 1;
+/// The `share` of a forward operation that multiplies its two terms.
+constexpr uint32_t PRODUCT = 1;
+/// The `share` of an operation that has none.
+constexpr uint32_t NO_SHARE = 0;
+/// Operands of one operation.
+constexpr uint32_t INPUTS = 6;
+
+/// A wide number is `mantissa * 2^(EXPONENT_UNIT * exponent)`.
+constexpr int32_t EXPONENT_UNIT = 128;
+/// The exponent of zero: below any other, yet `INPUTS` of them add up without overflow.
+constexpr int32_t ZERO_EXPONENT = -(1 << 28);
+
+/// Rows that one thread handles when values are in device memory.
+constexpr uint32_t THREAD_ROWS = 2;
+/// Threads per block, except where a block steps through levels.
+constexpr uint32_t BLOCK = 256;
+/// The most threads of a block that steps through levels.
+constexpr uint32_t WALK_BLOCK = 512;
+
+/// One step of the tape. Every field but a special `share` is a slot.
+///
+/// Forward, the first and the last three inputs each multiply to a term. `out` gets the terms'
+/// product, or their sum, and then `share` gets the smaller term's part of that sum, negated if it
+/// is the second. Backward, the inputs add up to a flow. It goes to `out`, or is divided by the
+/// value in `share`: the first term's part replaces that value and the second's goes to `out`.
+struct alignas(16) Op {
+    uint32_t out;
+    uint32_t share;
+    uint32_t inputs[INPUTS];
+};
+
+/// Where a variable enters and leaves the tape. Each array is for the positive literal, the
+/// negative one, and both together.
+struct Leaf {
+    /// Slots for the weights over their sum, and for that sum. `ZERO` if nothing reads it.
+    uint32_t values[3];
+    /// Slots of the flows that end there.
+    uint32_t flows[3];
+};
+
+/// A plan on the device.
+struct TapeView {
+    const Op* ops;
+    /// Level `l` is `ops[starts[l]..starts[l + 1]]`.
+    const uint32_t* starts;
+    const Leaf* leaves;
+    uint32_t op_count;
+    uint32_t levels;
+    uint32_t forward_levels;
+    uint32_t variables;
+    /// The slot of Z.
+    uint32_t total;
+};
+
+/// The caller's arrays, from the first row that a launch handles.
+struct BatchView {
+    const double* weights;
+    double* ln_z;
+    /// Not used unless `has_marginals`.
+    double* marginals;
+    uint32_t has_marginals;
+    uint32_t rows;
+};
+
+/// Values in device memory, as `[slot][row]`.
+struct StoreView {
+    double* reals;
+    int32_t* exponents;
+    /// Rows over `THREAD_ROWS`.
+    uint32_t groups;
+};
+
+/// For the kernel that keeps a row in shared memory.
+struct ResidentParams {
+    TapeView tape;
+    BatchView batch;
+    /// Reals that precede the exponents.
+    uint32_t slots;
+};
+
+/// For the kernels that move a batch into or out of the store.
+struct EdgeParams {
+    TapeView tape;
+    BatchView batch;
+    StoreView store;
+    /// `2^lane_bits` neighbouring threads handle one variable.
+    uint32_t lane_bits;
+};
+
+/// For the kernels that run one level.
+struct LevelParams {
+    const Op* ops;
+    StoreView store;
+    uint32_t count;
+    /// `2^lane_bits` neighbouring threads handle one operation.
+    uint32_t lane_bits;
+};
+
+/// For the kernel that steps through `first..last` levels.
+struct WalkParams {
+    TapeView tape;
+    StoreView store;
+    uint32_t first;
+    uint32_t last;
+    uint32_t lane_bits;
+};
