@@ -1,0 +1,106 @@
+//! Consensus, and the runs of suspicious rows that become candidates.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::{Part, split};
+use crate::gpu::params::{
+    CANDIDATE_NORM, CANDIDATE_VOTES, Candidate, Consensus, MOTIF_COUNT, RECENT_WINDOWS, Window,
+};
+use crate::parameters::ONE;
+use crate::stages::Tables;
+
+/// One motif's share of all, in Q16.
+const VOTE: u32 = ONE as u32 / MOTIF_COUNT;
+
+/// Motifs fired over all entities, by window.
+type Columns = HashMap<u64, u64>;
+
+pub(super) fn runs(tables: &mut Tables, parts: &[Part], entities: u32) {
+    let rows = || parts.iter().map(|part| part.rows);
+    let columns = (split(&mut tables.windows, rows()), split(&mut tables.consensus, rows()))
+        .into_par_iter()
+        .fold(Columns::default, |columns, (windows, consensus)| vote(windows, consensus, columns))
+        .reduce_with(|mut columns, more| {
+            more.into_iter()
+                .for_each(|(window, votes)| *columns.entry(window).or_default() += votes);
+            columns
+        })
+        .unwrap_or_default();
+
+    let ranges: Vec<Range<usize>> =
+        rows().scan(0, |end, rows| Some(std::mem::replace(end, *end + rows)..*end)).collect();
+    let grid = Grid { tables, columns, entities };
+    tables.candidates =
+        ranges.into_par_iter().flat_map_iter(|rows| grid.candidates(rows)).collect();
+}
+
+/// Fills in the recent votes, and adds each row's own to its column.
+fn vote(windows: &[Window], consensus: &mut [Consensus], mut columns: Columns) -> Columns {
+    let mut recent = [0; RECENT_WINDOWS as usize];
+    for (window, consensus) in windows.iter().zip(consensus) {
+        if window.position == 0 {
+            recent.fill(0);
+        }
+        let votes = consensus.motifs.count_ones() as u16;
+        recent = std::array::from_fn(|lag| if lag == 0 { votes } else { recent[lag - 1] });
+        consensus.recent_votes = recent.iter().sum();
+        *columns.entry(window.window).or_default() += u64::from(votes);
+    }
+    columns
+}
+
+struct Grid<'a> {
+    tables: &'a Tables,
+    columns: Columns,
+    entities: u32,
+}
+
+impl Grid<'_> {
+    fn suspicious(&self, row: usize) -> bool {
+        self.tables.consensus[row].motifs.count_ones() >= CANDIDATE_VOTES
+            || self.tables.signs[row].norm >= CANDIDATE_NORM
+    }
+
+    fn candidates(&self, mut rows: Range<usize>) -> impl Iterator<Item = Candidate> {
+        std::iter::from_fn(move || {
+            let first = rows.find(|&row| self.suspicious(row))?;
+            let stops =
+                |&row: &usize| self.tables.windows[row].position == 0 || !self.suspicious(row);
+            rows.start = rows.clone().find(stops).unwrap_or(rows.end);
+            Some(self.summarise(first..rows.start))
+        })
+    }
+
+    fn summarise(&self, rows: Range<usize>) -> Candidate {
+        let Tables { windows, signs, consensus, .. } = self.tables;
+        let mut run = Candidate {
+            start_window: windows[rows.start].window,
+            end_window: windows[rows.end - 1].window + 1,
+            entity: windows[rows.start].entity,
+            first_row: rows.start as u32,
+            rows: rows.len() as u32,
+            ..Candidate::zeroed()
+        };
+        let (mut own_votes, mut all_votes) = (0, 0);
+        for row in rows {
+            let (sign, Consensus { motifs, recent_votes }) = (signs[row], consensus[row]);
+            run.peak_norm = run.peak_norm.max(sign.norm);
+            run.peak_drift = run.peak_drift.max(sign.drift);
+            run.peak_slew = run.peak_slew.max(sign.slew.abs());
+            run.motifs |= u32::from(motifs);
+            run.peak_temporal =
+                run.peak_temporal.max(u32::from(recent_votes) * VOTE / RECENT_WINDOWS);
+            run.peak_consensus = run.peak_consensus.max(motifs.count_ones() * VOTE);
+            own_votes += u64::from(motifs.count_ones());
+            all_votes += self.columns[&windows[row].window];
+        }
+        let mean = |votes: u64, cells: u64| (votes * u64::from(VOTE) / cells) as u32;
+        run.entity_mean = mean(own_votes, run.rows.into());
+        run.grid_mean = mean(all_votes, u64::from(run.rows) * u64::from(self.entities));
+        run
+    }
+}

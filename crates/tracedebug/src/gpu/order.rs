@@ -1,0 +1,171 @@
+//! Launches `order.cu`: canonical order, and the removal of duplicates.
+
+use gpu_core::{Grid, Image, Kernel, Result, Sort};
+
+use super::params::{
+    BLOCK, CompactParams, Event, ExtentParams, FieldParams, MarkParams, PlaceParams, PrefixParams,
+    Tally,
+};
+use super::{Workspace, grid};
+
+static IMAGE: Image = gpu_core::image!("order");
+static EXTENT: Kernel<ExtentParams> = Kernel::new(&IMAGE, "tracedebug_extent");
+static PREFIX_KEYS: Kernel<PrefixParams> = Kernel::new(&IMAGE, "tracedebug_prefix_keys");
+static FIELD_KEYS: Kernel<FieldParams> = Kernel::new(&IMAGE, "tracedebug_field_keys");
+static PLACE: Kernel<PlaceParams> = Kernel::new(&IMAGE, "tracedebug_place");
+static MARK: Kernel<MarkParams> = Kernel::new(&IMAGE, "tracedebug_mark");
+static COMPACT: Kernel<CompactParams> = Kernel::new(&IMAGE, "tracedebug_compact");
+
+/// The first attempt has at least 2^SPARE_KEY_BITS keys for each event.
+const SPARE_KEY_BITS: u32 = 2;
+/// The most events with one key that are ranked by comparing them all with each other.
+const MAX_TIES: u32 = 128;
+/// Blocks of the kernels that end in a few atomics for each block.
+const FOLDING_BLOCKS: usize = 1024;
+/// The widths of an event's fields, most significant first.
+const FIELD_BITS: [u32; 8] = [32, 64, 64, 64, 64, 32, 32, 32];
+
+/// Leaves the distinct events in `w.events`, and in `w.opens_row` which of them open a row.
+///
+/// Short keys settle most inputs. Events that bunch in time need long keys, and only masses with
+/// one timestamp need every field sorted. Each attempt takes linear time.
+pub(super) fn order(w: &mut Workspace, events: &[Event], window_ns: u64) -> Result<Tally> {
+    upload(w, events)?;
+    let short = (events.len().next_power_of_two().ilog2() + SPARE_KEY_BITS).next_multiple_of(8);
+    let mut tally = bytemuck::Zeroable::zeroed();
+    for key_bits in [Some(short), Some(u64::BITS), None] {
+        match key_bits {
+            Some(bits) => sort_by_prefix(w, bits)?,
+            None => sort_by_fields(w)?,
+        }
+        place(w, key_bits.map_or(0, |_| MAX_TIES))?;
+        tally = mark(w, window_ns)?;
+        if tally.crowded == 0 {
+            break;
+        }
+    }
+    if tally.duplicates > 0 {
+        compact(w, events.len() - tally.duplicates as usize)?;
+        tally = Tally { duplicates: tally.duplicates, ..mark(w, window_ns)? };
+    }
+    Ok(tally)
+}
+
+fn folding_grid(items: usize) -> Grid {
+    Grid::blocks(items.div_ceil(BLOCK as usize).min(FOLDING_BLOCKS), BLOCK)
+}
+
+fn upload(w: &mut Workspace, events: &[Event]) -> Result<()> {
+    let count = events.len();
+    w.unsorted.fit(&w.stream, count)?;
+    w.events.fit(&w.stream, count)?;
+    w.keys.fit(&w.stream, count)?;
+    w.indices.fit(&w.stream, count)?;
+    w.opens_row.fit(&w.stream, count)?;
+    if w.sort.capacity() < count {
+        // The old scratch space goes first, as in `Table::fit`.
+        w.sort = Sort::new(&w.stream, 0)?;
+        w.sort = Sort::new(&w.stream, count)?;
+    }
+    w.staging.upload(events, &mut w.unsorted)?;
+    w.extent.clear(&w.stream, 1)?;
+    // SAFETY: there are `count` events and one extent.
+    unsafe {
+        w.stream.launch(&EXTENT, folding_grid(count), |b| ExtentParams {
+            events: b.read(&w.unsorted),
+            extent: b.write(&mut w.extent),
+            count: count as u32,
+        })
+    }
+}
+
+fn sort_by_prefix(w: &mut Workspace, key_bits: u32) -> Result<()> {
+    let count = w.unsorted.len();
+    // SAFETY: events, keys and indices hold `count` elements.
+    unsafe {
+        w.stream.launch(&PREFIX_KEYS, grid(count), |b| PrefixParams {
+            events: b.read(&w.unsorted),
+            extent: b.read(&w.extent),
+            keys: b.write(&mut w.keys),
+            order: b.write(&mut w.indices),
+            count: count as u32,
+            key_bits,
+        })
+    }?;
+    w.sort.pairs(&w.stream, &mut w.keys, &mut w.indices, 0..key_bits)
+}
+
+fn sort_by_fields(w: &mut Workspace) -> Result<()> {
+    let count = w.unsorted.len();
+    // A prefix of no bits leaves the identity in `indices`.
+    sort_by_prefix(w, 0)?;
+    for (field, bits) in FIELD_BITS.into_iter().enumerate().rev() {
+        // SAFETY: the indices are a permutation of the `count` events, and there are as many keys.
+        unsafe {
+            w.stream.launch(&FIELD_KEYS, grid(count), |b| FieldParams {
+                events: b.read(&w.unsorted),
+                order: b.read(&w.indices),
+                keys: b.write(&mut w.keys),
+                count: count as u32,
+                field: field as u32,
+            })
+        }?;
+        w.sort.pairs(&w.stream, &mut w.keys, &mut w.indices, 0..bits)?;
+    }
+    Ok(())
+}
+
+fn place(w: &mut Workspace, max_ties: u32) -> Result<()> {
+    let count = w.unsorted.len();
+    w.tally.clear(&w.stream, 1)?;
+    // SAFETY: the indices are a permutation of the `count` events, and each event is placed among
+    // the positions of its own key.
+    unsafe {
+        w.stream.launch(&PLACE, grid(count), |b| PlaceParams {
+            events: b.read(&w.unsorted),
+            keys: b.read(&w.keys),
+            order: b.read(&w.indices),
+            sorted: b.write(&mut w.events),
+            tally: b.write(&mut w.tally),
+            count: count as u32,
+            max_ties,
+        })
+    }
+}
+
+/// Adds to the tally and downloads it. Leaves the flags of distinct events in `w.indices`.
+fn mark(w: &mut Workspace, window_ns: u64) -> Result<Tally> {
+    let count = w.events.len();
+    // SAFETY: events and both flags hold `count` elements, and no address depends on an event.
+    unsafe {
+        w.stream.launch(&MARK, folding_grid(count), |b| MarkParams {
+            sorted: b.read(&w.events),
+            opens_row: b.write(&mut w.opens_row),
+            distinct: b.write(&mut w.indices),
+            tally: b.write(&mut w.tally),
+            window_ns,
+            count: count as u32,
+        })
+    }?;
+    Ok(w.stream.to_vec(&w.tally)?[0])
+}
+
+fn compact(w: &mut Workspace, distinct: usize) -> Result<()> {
+    let count = w.events.len();
+    w.scan.exclusive(&w.stream, &w.indices, &mut w.opens_row)?;
+    // SAFETY: every table holds `count` elements, and a sum of earlier flags is less than that.
+    unsafe {
+        w.stream.launch(&COMPACT, grid(count), |b| CompactParams {
+            sorted: b.read(&w.events),
+            distinct: b.read(&w.indices),
+            slots: b.read(&w.opens_row),
+            compacted: b.write(&mut w.unsorted),
+            count: count as u32,
+        })
+    }?;
+    std::mem::swap(&mut w.events, &mut w.unsorted);
+    w.events.fit(&w.stream, distinct)?;
+    w.indices.fit(&w.stream, distinct)?;
+    w.opens_row.fit(&w.stream, distinct)?;
+    w.tally.clear(&w.stream, 1)
+}

@@ -1,0 +1,110 @@
+//! The binary, as its users run it.
+
+use std::fs;
+
+use gpu_core::Backend;
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A folder that holds the example.
+struct Folder {
+    dir: TempDir,
+    backend: String,
+}
+
+impl Folder {
+    fn new(backend: &Backend) -> Self {
+        let folder = Self { dir: TempDir::new().unwrap(), backend: backend.to_string() };
+        assert_eq!(folder.run("example .").0, 0);
+        folder
+    }
+
+    fn run(&self, arguments: &str) -> (i32, Value) {
+        let mut command = gpu_core::testing::binary(env!("CARGO_BIN_EXE_tracedebug"));
+        command.current_dir(&self.dir).args(arguments.split(' '));
+        let output = command.args(["--json", "--backend", &self.backend]).output().unwrap();
+        (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap())
+    }
+
+    fn error(&self, arguments: &str) -> (i32, String) {
+        let (status, report) = self.run(arguments);
+        (status, report["error"].as_str().unwrap().to_owned())
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.dir.path().join(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.dir.path().join(name), text).unwrap();
+    }
+}
+
+gpu_core::backend_tests! {
+    fn the_example_blames_the_callee_and_verifies(backend) {
+        let folder = Folder::new(backend);
+        let (status, report) = folder.run("analyze spans.csv --out case.json");
+        assert_eq!((status, &report["backend"]), (0, &backend.to_string().into()));
+        let incidents: Vec<_> = report["incidents"].as_array().unwrap().iter().map(|incident| {
+            let second = incident["start_unix_s"].as_f64().unwrap() - 1_767_225_600.;
+            (incident["suspects"][0]["service"].as_str().unwrap(), incident["kind"].as_str().unwrap(), second)
+        }).collect();
+        assert_eq!(incidents, [("payments", "latency_ramp", 40.), ("cart", "error_burst", 100.)]);
+
+        let (status, verdict) = folder.run("verify case.json spans.csv");
+        assert_eq!((status, &verdict["digest"]), (0, &report["digest"]));
+    }
+}
+
+#[test]
+fn a_changed_span_is_rejected_with_status_1() {
+    let folder = Folder::new(&Backend::cpu());
+    assert_eq!(folder.run("analyze spans.csv --profile D64 --out case.json").0, 0);
+    folder.write("other.csv", &folder.read("spans.csv").replacen("GetCart", "GetCard", 1));
+    let (status, error) = folder.error("verify case.json other.csv");
+    assert!(status == 1 && error.ends_with("differs is `input`"), "{error}");
+}
+
+#[test]
+fn stats_count_the_example_once() {
+    let (_, stats) = Folder::new(&Backend::cpu()).run("stats spans.csv spans.csv");
+    let fields =
+        ["records", "duplicates", "traces", "services", "errors", "orphans", "self_time_ns"];
+    // 1 ms for each span, and twice a second 3, 6, ... 60 ms more.
+    assert_eq!(
+        fields.map(|name| stats[name].as_u64().unwrap()),
+        [720, 720, 240, 3, 12, 0, 1_980_000_000]
+    );
+}
+
+#[test]
+fn the_dump_has_a_line_for_each_row() {
+    let folder = Folder::new(&Backend::cpu());
+    let (_, report) = folder.run("analyze spans.csv --evidence-only --profile d64 --dump tables");
+    assert_eq!(report["candidates"].as_array().unwrap().len(), report["counts"]["candidates"]);
+    for table in ["events", "windows", "candidates"] {
+        let rows = folder.read(&format!("tables/{table}.csv")).lines().count() - 1;
+        assert_eq!(rows, report["counts"][table]);
+    }
+    let first = folder.read("tables/windows.csv").lines().nth(1).unwrap().to_owned();
+    assert_eq!(first, "1767225600,2000,0,2,0,0,0,0,0,0,0,16384,16384,16384,16384,16384,1");
+}
+
+#[test]
+fn bad_input_has_status_2_and_touches_no_file() {
+    let folder = Folder::new(&Backend::cpu());
+    let spans = folder.read("spans.csv");
+    folder.write("cut.csv", &spans[..spans.len() - 20]);
+    folder.write("case.json", "{}");
+    for (arguments, message) in [
+        ("analyze cut.csv --out case.json", "cut.csv: line 725: the row has 6 fields"),
+        ("analyze spans.csv --out ./spans.csv", "./spans.csv: this output would replace an input"),
+        ("stats absent.csv", "cannot read absent.csv"),
+        ("stats case.json", "case.json: line 1: no header"),
+        ("verify case.json spans.csv", "case.json: not a tracedebug case file"),
+    ] {
+        let (status, error) = folder.error(arguments);
+        assert!(status == 2 && error.starts_with(message), "{error}");
+    }
+    assert_eq!((folder.read("spans.csv"), folder.read("case.json")), (spans, "{}".to_owned()));
+}

@@ -1,0 +1,10 @@
+//! The crate's tests. Each body that takes a backend runs on the CPU and, on request, on a GPU.
+
+mod case_file;
+#[cfg(feature = "cli")]
+mod cli;
+mod device;
+mod inputs;
+mod pipeline;
+mod reference;
+mod spans;

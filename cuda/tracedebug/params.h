@@ -1,0 +1,311 @@
+// Table rows, constants and kernel parameters shared by the kernels and the Rust code.
+//
+// Values marked Q16 are integers in units of 2^-16.
+#pragma once
+
+#include <stdint.h>
+
+/// Threads in a block, for every kernel but the hash.
+constexpr uint32_t BLOCK = 256;
+/// Threads in a block of the hash kernel.
+constexpr uint32_t HASH_BLOCK = 128;
+/// Bytes in one piece of a hash tree.
+constexpr uint32_t PIECE_BYTES = 1024;
+/// Tables that are hashed where they lie: events, five stage tables and candidates.
+constexpr uint32_t HASHED_TABLES = 7;
+/// Threshold scales in the widest profile.
+constexpr uint32_t MAX_VARIANTS = 13;
+/// Drift closes 2^-DRIFT_SHIFT of its distance to the norm in each window.
+constexpr uint32_t DRIFT_SHIFT = 3;
+/// Motifs in a mask.
+constexpr uint32_t MOTIF_COUNT = 16;
+/// Windows over which recent votes are summed.
+constexpr uint32_t RECENT_WINDOWS = 5;
+/// A window in which this many motifs fire belongs to a candidate.
+constexpr uint32_t CANDIDATE_VOTES = 2;
+/// A window with at least this norm (Q16) belongs to a candidate.
+constexpr int64_t CANDIDATE_NORM = 3 << 16;
+/// The longest latency accepted: 365 days.
+constexpr uint64_t MAX_LATENCY_NS = 31536000000000000;
+
+constexpr uint32_t SPIKE = 1 << 0;
+constexpr uint32_t SUSTAINED = 1 << 1;
+constexpr uint32_t RAMP = 1 << 2;
+constexpr uint32_t SHOCK = 1 << 3;
+constexpr uint32_t PLATEAU = 1 << 4;
+constexpr uint32_t OSCILLATION = 1 << 5;
+constexpr uint32_t DEADBAND_EXIT = 1 << 6;
+constexpr uint32_t ERROR_BURST = 1 << 7;
+constexpr uint32_t COUPLING = 1 << 8;
+constexpr uint32_t ENTITY_LOCAL = 1 << 9;
+constexpr uint32_t ROUTE_LOCAL = 1 << 10;
+constexpr uint32_t FAN_OUT = 1 << 11;
+constexpr uint32_t VARIANCE = 1 << 12;
+constexpr uint32_t RECOVERY = 1 << 13;
+constexpr uint32_t CLEAN = 1 << 14;
+constexpr uint32_t TRANSIENT = 1 << 15;
+
+/// One timed operation. Events that agree in every field count as one.
+struct alignas(16) Event {
+    /// Start, in nanoseconds from any origin, usually the Unix epoch.
+    uint64_t start_ns;
+    /// The time charged to the entity, in nanoseconds.
+    uint64_t latency_ns;
+    /// The span's id.
+    uint64_t span;
+    /// The parent span's id, or 0.
+    uint64_t parent;
+    /// The service or other unit that is watched.
+    uint32_t entity;
+    /// The trace's number.
+    uint32_t trace;
+    /// The operation's number.
+    uint32_t route;
+    /// 0 for success; anything else is an error.
+    uint32_t status;
+};
+
+/// The events of one entity in one window. Empty windows have no row.
+struct alignas(16) Window {
+    /// Start time divided by the window length.
+    uint64_t window;
+    /// Sum of latencies, each cut to whole microseconds.
+    uint64_t latency_us;
+    /// The entity.
+    uint32_t entity;
+    /// Number of events.
+    uint32_t count;
+    /// Number of errors.
+    uint32_t errors;
+    /// Rows of the same series before this one.
+    uint32_t position;
+};
+
+/// A window's distance from the baseline.
+struct alignas(16) Residual {
+    /// Mean latency less the baseline, in milliseconds (Q16).
+    int64_t latency;
+    /// Share of events that are errors (Q16).
+    int64_t error;
+};
+
+/// The size and movement of a window's residual.
+struct Sign {
+    /// Sum of the residual's magnitudes (Q16).
+    int64_t norm;
+    /// Exponential moving average of the norm (Q16).
+    int64_t drift;
+    /// Change of the norm since the previous row of the series (Q16).
+    int64_t slew;
+};
+
+/// What the detectors agree on in a window.
+struct Consensus {
+    /// Bit `m` is set if any variant of motif `m` fired.
+    uint16_t motifs;
+    /// Motifs fired, summed over the last five rows of the series.
+    uint16_t recent_votes;
+};
+
+/// A maximal run of suspicious windows of one entity.
+struct Candidate {
+    /// The first window.
+    uint64_t start_window;
+    /// One past the last window.
+    uint64_t end_window;
+    /// Largest norm (Q16).
+    int64_t peak_norm;
+    /// Largest drift (Q16).
+    int64_t peak_drift;
+    /// Largest magnitude of slew (Q16).
+    int64_t peak_slew;
+    /// The entity.
+    uint32_t entity;
+    /// Where the run begins in the stage tables.
+    uint32_t first_row;
+    /// Windows with events in the run.
+    uint32_t rows;
+    /// Union of the motifs fired.
+    uint32_t motifs;
+    /// Largest share of motifs fired over five rows (Q16).
+    uint32_t peak_temporal;
+    /// Largest share of motifs fired in one row (Q16).
+    uint32_t peak_consensus;
+    /// Mean share of motifs fired in the run (Q16).
+    uint32_t entity_mean;
+    /// The same mean over all entities, in the run's windows (Q16).
+    uint32_t grid_mean;
+};
+
+/// The sixteen motifs' thresholds (Q16) and look-backs (rows) at one scale.
+struct Variant {
+    int32_t spike;
+    int32_t sustained;
+    int32_t shock;
+    int32_t plateau_norm;
+    int32_t plateau_slew;
+    int32_t deadband_low;
+    int32_t deadband_high;
+    int32_t error_burst;
+    int32_t coupling_latency;
+    int32_t coupling_error;
+    /// The entity-local factor, in halves.
+    int32_t local_halves;
+    int32_t fan_out;
+    int32_t variance;
+    int32_t recovery;
+    int32_t clean;
+    int32_t transient;
+    uint32_t ramp_rows;
+    uint32_t plateau_rows;
+    uint32_t oscillation_rows;
+    uint32_t variance_rows;
+    uint32_t sign_changes;
+    /// The motifs that the profile keeps at this scale.
+    uint32_t enabled;
+};
+
+/// Maxima over the events, from which sort keys are scaled.
+struct Extent {
+    /// The complement of the earliest start, so that zero is every field's identity.
+    uint64_t not_earliest_ns;
+    uint64_t latest_ns;
+    uint64_t last_entity;
+};
+
+/// Counts over events in canonical order.
+struct Tally {
+    uint64_t longest_ns;
+    /// Sum of latencies, each cut to units of 2^32 ns.
+    uint64_t coarse_latency;
+    uint32_t entities;
+    uint32_t rows;
+    uint32_t duplicates;
+    /// Nonzero if too many events shared a sort key, so that the order is not canonical yet.
+    uint32_t crowded;
+};
+
+/// Motifs fired in one window, over all entities: a slot of an open-addressed table.
+struct Column {
+    /// The window plus one, or 0 in a free slot.
+    uint64_t key;
+    uint64_t votes;
+};
+
+struct ExtentParams {
+    const Event* events;
+    Extent* extent;
+    uint32_t count;
+};
+
+struct PrefixParams {
+    const Event* events;
+    const Extent* extent;
+    uint64_t* keys;
+    uint32_t* order;
+    uint32_t count;
+    uint32_t key_bits;
+};
+
+struct FieldParams {
+    const Event* events;
+    const uint32_t* order;
+    uint64_t* keys;
+    uint32_t count;
+    uint32_t field;
+};
+
+struct PlaceParams {
+    const Event* events;
+    const uint64_t* keys;
+    const uint32_t* order;
+    Event* sorted;
+    Tally* tally;
+    uint32_t count;
+    /// The most events with one key that are ranked by comparison; 0 if `order` is final.
+    uint32_t max_ties;
+};
+
+struct MarkParams {
+    const Event* sorted;
+    uint32_t* opens_row;
+    uint32_t* distinct;
+    Tally* tally;
+    uint64_t window_ns;
+    uint32_t count;
+};
+
+struct CompactParams {
+    const Event* sorted;
+    const uint32_t* distinct;
+    const uint32_t* slots;
+    Event* compacted;
+    uint32_t count;
+};
+
+struct WindowsParams {
+    const Event* sorted;
+    const uint32_t* opens_row;
+    const uint32_t* rows_before;
+    Window* windows;
+    uint64_t window_ns;
+    uint32_t count;
+};
+
+struct SignsParams {
+    Window* windows;
+    Residual* residuals;
+    Sign* signs;
+    uint32_t rows;
+    uint32_t baseline_us;
+    uint32_t max_gap;
+};
+
+struct MotifsParams {
+    const Window* windows;
+    const Residual* residuals;
+    const Sign* signs;
+    uint16_t* masks;
+    Consensus* consensus;
+    uint32_t rows;
+    uint32_t variant_count;
+    Variant variants[MAX_VARIANTS];
+};
+
+struct RunsParams {
+    const Window* windows;
+    const Sign* signs;
+    Consensus* consensus;
+    Column* columns;
+    /// One more than `rows`, so that the scan ends with the number of runs.
+    uint32_t* opens_run;
+    uint32_t rows;
+    uint32_t column_bits;
+};
+
+struct CandidatesParams {
+    const Window* windows;
+    const Sign* signs;
+    const Consensus* consensus;
+    const Column* columns;
+    const uint32_t* runs_before;
+    Candidate* candidates;
+    uint32_t rows;
+    uint32_t column_bits;
+    uint32_t entities;
+};
+
+/// One level of one table's hash tree.
+struct LevelView {
+    const uint8_t* bytes;
+    /// Eight words for each piece.
+    uint32_t* digests;
+    uint64_t length;
+    /// 0 once the table's tree is complete.
+    uint64_t pieces;
+};
+
+struct HashParams {
+    LevelView tables[HASHED_TABLES];
+    uint32_t level;
+};

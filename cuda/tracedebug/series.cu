@@ -1,0 +1,113 @@
+// Windows, residuals and signs: each entity's events as a series of rows.
+#include "common.cuh"
+
+namespace {
+
+/// Whether `row` starts a series: it has a new entity, or follows a long silence.
+__device__ bool opens_series(const SignsParams& p, uint32_t row) {
+    if (row == 0) return true;
+    const Window *here = &p.windows[row], *previous = here - 1;
+    return (here->entity != previous->entity) | (here->window - previous->window - 1 > p.max_gap);
+}
+
+/// One step of the moving average, rounding half to even.
+__device__ int64_t next_drift(int64_t drift, int64_t norm) {
+    const int64_t distance = norm - drift;
+    const int64_t odd = (distance >> DRIFT_SHIFT) & 1;
+    return drift + ((distance + (1 << (DRIFT_SHIFT - 1)) - 1 + odd) >> DRIFT_SHIFT);
+}
+
+/// What the drift needs of one row. Rows beyond the table open a series.
+struct Step {
+    int64_t norm;
+    bool opens;
+};
+
+__device__ Step load_step(const SignsParams& p, uint32_t row) {
+    return row < p.rows ? Step{p.signs[row].norm, opens_series(p, row)} : Step{0, true};
+}
+
+}  // namespace
+
+/// Adds each event to its row of a zeroed table, one atomic for each row that a warp touches.
+extern "C" __global__ void tracedebug_windows(const WindowsParams p) {
+    const uint64_t i = gpu_core::thread_index();
+    const uint32_t lane = lane_index();
+    const bool present = i < p.count;
+    const Event event = present ? p.sorted[i] : Event{};
+    const bool opens = !present || p.opens_row[i];
+
+    const uint32_t later_heads = __ballot_sync(FULL_WARP, opens) >> lane >> 1;
+    const uint32_t count = later_heads ? __ffs(later_heads) : WARP - lane;
+    const uint32_t failed = __ballot_sync(FULL_WARP, event.status != 0) >> lane;
+    const uint32_t errors = __popc(failed << (WARP - count));
+    uint64_t latency_us = event.latency_ns / 1000;
+    for (uint32_t distance = 1; distance < WARP; distance *= 2) {
+        const uint64_t later = __shfl_down_sync(FULL_WARP, latency_us, distance);
+        if (distance < count) latency_us += later;
+    }
+    if (!present || !(opens || lane == 0)) return;
+
+    Window& row = p.windows[p.rows_before[i] + opens - 1];
+    if (opens) {
+        row.window = event.start_ns / p.window_ns;
+        row.entity = event.entity;
+    }
+    atomicAdd(atomic_word(&row.latency_us), latency_us);
+    atomicAdd(&row.count, count);
+    if (errors > 0) atomicAdd(&row.errors, errors);
+}
+
+extern "C" __global__ void tracedebug_residuals(const SignsParams p) {
+    const uint64_t row = gpu_core::thread_index();
+    if (row >= p.rows) return;
+    const Window window = p.windows[row];
+    const int64_t excess_us =
+        static_cast<int64_t>(window.latency_us / window.count) - p.baseline_us;
+    const int64_t latency = excess_us * 65536 / 1000;
+    const int64_t error = (uint64_t{window.errors} << 16) / window.count;
+    p.residuals[row] = {latency, error};
+    p.signs[row].norm = (latency < 0 ? -latency : latency) + error;
+}
+
+/// Each warp follows the series that open in its 32 rows to their end.
+///
+/// Rounding makes the drift serial. All lanes run the same recurrence, and lane `k` keeps step
+/// `k`, so that loads and stores stay coalesced and off the dependent chain.
+extern "C" __global__ void tracedebug_drift(const SignsParams p) {
+    const uint32_t lane = lane_index();
+    const uint64_t home = gpu_core::thread_index() - lane;
+    if (home >= p.rows) return;
+    Step step = load_step(p, home + lane);
+    uint32_t heads = __ballot_sync(FULL_WARP, step.opens);
+    if (heads == 0) return;
+
+    int64_t drift = 0, last_norm = 0;
+    uint32_t series_start = 0;
+    for (uint32_t tile = home;; tile += WARP) {
+        const Step next = load_step(p, tile + WARP + lane);
+        int64_t my_drift = 0;
+#pragma unroll
+        for (uint32_t k = 0; k < WARP; ++k) {
+            const int64_t norm = __shfl_sync(FULL_WARP, step.norm, k);
+            drift = next_drift(heads >> k & 1 ? 0 : drift, norm);
+            if (k == lane) my_drift = drift;
+        }
+        const int64_t norm_above = __shfl_up_sync(FULL_WARP, step.norm, 1);
+        const uint32_t heads_so_far = heads << (WARP - 1 - lane);
+        const uint32_t row = tile + lane;
+        // In its own rows a warp owns what follows the first head; later, what precedes it.
+        if (row < p.rows && (tile == home) == (heads_so_far != 0)) {
+            p.signs[row].drift = my_drift;
+            p.signs[row].slew = step.opens ? 0 : step.norm - (lane > 0 ? norm_above : last_norm);
+            p.windows[row].position = heads_so_far ? __clz(heads_so_far) : row - series_start;
+        }
+        if (heads != 0) {
+            if (tile != home) return;
+            series_start = tile + WARP - 1 - __clz(heads);
+        }
+        last_norm = __shfl_sync(FULL_WARP, step.norm, WARP - 1);
+        step = next;
+        heads = __ballot_sync(FULL_WARP, step.opens);
+    }
+}
