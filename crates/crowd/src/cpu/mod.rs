@@ -1,0 +1,99 @@
+//! The CPU backend: the kernels' algorithm, on threads and vector instructions.
+
+mod edges;
+mod pairs;
+mod sort;
+mod step;
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use crate::edges::EdgeIndex;
+use crate::error::Result;
+use crate::gpu::params::Motion;
+use crate::setup::{Crowd, Rules, Setup};
+use crate::simulation::Engine;
+use pairs::Neighbours;
+use sort::Sorter;
+use step::Step;
+
+/// People per parallel task. A crowd smaller than this stays on the caller's thread.
+pub(crate) const TASK: usize = 512;
+
+pub(crate) struct Resident {
+    rules: Rules,
+    edges: EdgeIndex,
+    crowd: Crowd,
+    /// What people see of each other during a step, and what they will see in the next.
+    seen: [Neighbours; 2],
+    sorter: Sorter,
+    log: Vec<AtomicU32>,
+    entered: usize,
+    steps: u32,
+    level: Level,
+}
+
+impl Resident {
+    pub(crate) fn new(Setup { rules, edges, crowd, log, .. }: Setup) -> Self {
+        let entered = crowd.ids.len();
+        Self {
+            rules,
+            edges,
+            seen: [Neighbours::new(entered), Neighbours::new(entered)],
+            sorter: Sorter::new(rules.cells),
+            crowd,
+            log: log.into_iter().map(AtomicU32::new).collect(),
+            entered,
+            steps: 0,
+            level: Level::new(),
+        }
+    }
+}
+
+impl Engine for Resident {
+    fn sort(&mut self) -> Result<()> {
+        self.sorter.sort(&self.rules.map, &mut self.crowd);
+        let tasks = self.seen[0].tasks().zip(self.crowd.bodies.par_chunks(TASK));
+        tasks.for_each(|(mut seen, bodies)| seen.record(bodies));
+        Ok(())
+    }
+
+    fn step(&mut self, age: u32) -> Result<()> {
+        self.steps += 1;
+        let [seen, next] = &mut self.seen;
+        let step = Step {
+            rules: &self.rules,
+            reach: self.rules.reach(age),
+            edges: &self.edges,
+            starts: self.sorter.starts(),
+            seen,
+            log: &self.log,
+            entered: self.entered,
+            number: self.steps,
+        };
+        let Crowd { bodies, motions, ids } = &mut self.crowd;
+        let people =
+            (bodies.par_chunks_mut(TASK), motions.par_chunks_mut(TASK), ids.par_chunks(TASK));
+        people.into_par_iter().zip(next.tasks()).for_each(|((bodies, motions, ids), mut next)| {
+            dispatch!(self.level, simd => step.advance(simd, bodies, motions, ids));
+            next.record(bodies);
+        });
+        self.seen.swap(0, 1);
+        Ok(())
+    }
+
+    fn crowd(&self) -> Result<Crowd> {
+        Ok(self.crowd.clone())
+    }
+
+    fn set_motions(&mut self, motions: &[Motion]) -> Result<()> {
+        self.crowd.motions.copy_from_slice(motions);
+        Ok(())
+    }
+
+    fn log(&self) -> Result<Vec<u32>> {
+        Ok(self.log.iter().map(|entry| entry.load(Ordering::Relaxed)).collect())
+    }
+}

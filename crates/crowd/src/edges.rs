@@ -1,0 +1,133 @@
+//! Walls, exit outlines and counting lines on the lattice, listed by the cells they can act on.
+
+use geo::line_intersection::{LineIntersection, line_intersection};
+use geo::{BoundingRect, Buffer, Coord, Intersects, Line, LineString, LinesIter, MultiPolygon};
+use rayon::prelude::*;
+
+use crate::gpu::params::{CellMap, EDGE_DOOR, EDGE_EXIT, EDGE_LINE, EDGE_WALL, Edge, Spot};
+use crate::lattice::{Lattice, side};
+use crate::{Area, Plan};
+
+/// A wall this close to an exit, in metres, is part of it.
+const DOOR_DEPTH: f64 = 0.01;
+/// A shorter piece, in metres, is a wall that merely touches the exit.
+const MIN_DOOR_WIDTH: f64 = 0.05;
+
+/// For each square metre, the edges within reach of it.
+pub(crate) struct EdgeIndex {
+    pub(crate) edges: Vec<Edge>,
+    pub(crate) map: CellMap,
+    /// Cell `c` has the edges `lists[starts[c]..starts[c + 1]]`.
+    pub(crate) starts: Vec<u32>,
+    pub(crate) lists: Vec<u32>,
+}
+
+impl EdgeIndex {
+    /// `reach` is in metres. The table may take about `spare_cells` more cells than it needs.
+    pub(crate) fn new(plan: &Plan, lattice: &Lattice, reach: f64, spare_cells: usize) -> Self {
+        let edges = edges_of(plan, lattice);
+        let scale = lattice.scale();
+        let covers: Vec<_> = edges.par_iter().map(|edge| cover(edge, scale, reach)).collect();
+        let entries: usize = covers.iter().map(Vec::len).sum();
+        let (map, cells) = lattice.cells([0, 0], 4 * entries + spare_cells);
+
+        let mut pairs = Vec::with_capacity(entries);
+        for (index, cover) in covers.into_iter().enumerate() {
+            pairs.extend(cover.into_iter().map(|spot| (map.cell(spot) as u32, index as u32)));
+        }
+        pairs.par_sort_unstable();
+        pairs.dedup();
+        let mut starts = vec![0; cells + 1];
+        pairs.iter().for_each(|&(cell, _)| starts[cell as usize + 1] += 1);
+        (0..cells).for_each(|cell| starts[cell + 1] += starts[cell]);
+        Self { edges, map, starts, lists: pairs.into_iter().map(|(_, index)| index).collect() }
+    }
+
+    /// The edges that can act on somebody at `at`.
+    #[inline(always)]
+    pub(crate) fn near(&self, at: Spot) -> impl Iterator<Item = &Edge> {
+        let cell = self.map.cell(at);
+        let list = &self.lists[self.starts[cell] as usize..self.starts[cell + 1] as usize];
+        list.iter().map(|&index| &self.edges[index as usize])
+    }
+}
+
+/// A spot in each square metre that comes within `reach` of the edge along both axes.
+fn cover(edge: &Edge, scale: f64, reach: f64) -> Vec<Spot> {
+    let metres = |spot: Spot| Coord { x: f64::from(spot.x), y: f64::from(spot.y) } / scale;
+    let (a, b) = (metres(edge.a), metres(edge.b));
+    let span = |u: f64, v: f64| (u.min(v) - reach) as i32..=(u.max(v) + reach) as i32;
+    let mut spots = Vec::new();
+    for row in span(a.y, b.y) {
+        let x_at = |y: f64| a.x + (b.x - a.x) * ((y - a.y) / (b.y - a.y)).clamp(0.0, 1.0);
+        let (low, high) = (f64::from(row) - reach, f64::from(row + 1) + reach);
+        let columns = if a.y == b.y { span(a.x, b.x) } else { span(x_at(low), x_at(high)) };
+        spots
+            .extend(columns.map(|column| Spot { x: column * scale as i32, y: row * scale as i32 }));
+    }
+    spots
+}
+
+fn edges_of(plan: &Plan, lattice: &Lattice) -> Vec<Edge> {
+    let exits = plan.exits.iter().map(|exit| &exit.region.area);
+    let doorways: Vec<Area> =
+        exits.clone().filter_map(|exit| Area::new(&exit.polygons.buffer(DOOR_DEPTH))).collect();
+    let mut edges = Vec::new();
+    for ring in rings(&plan.walkable().polygons) {
+        let mut walls: Vec<Edge> = (ring.lines())
+            .flat_map(|wall| split_at_doors(wall, &doorways))
+            .filter_map(|(piece, kind)| edge(lattice, piece, kind, 0))
+            .collect();
+        for index in 0..walls.len() {
+            let previous = walls[(index + walls.len() - 1) % walls.len()];
+            let wall = &mut walls[index];
+            if side(previous.a, wall.a, wall.b) < 0 {
+                wall.before = previous.b - previous.a;
+            }
+        }
+        edges.append(&mut walls);
+    }
+    for (owner, exit) in exits.enumerate() {
+        let outline = exit.polygons.lines_iter().map(|line| Line::new(line.end, line.start));
+        edges.extend(outline.filter_map(|line| edge(lattice, line, EDGE_EXIT, owner)));
+    }
+    for (owner, counting) in plan.lines.iter().enumerate() {
+        edges.extend(edge(lattice, counting.line, EDGE_LINE, owner));
+    }
+    edges
+}
+
+fn rings(polygons: &MultiPolygon) -> impl Iterator<Item = &LineString> {
+    polygons.iter().flat_map(|part| std::iter::once(part.exterior()).chain(part.interiors()))
+}
+
+/// `None` if the line has no length on the lattice.
+fn edge(lattice: &Lattice, line: Line, kind: u32, owner: usize) -> Option<Edge> {
+    let (a, b) = (lattice.spot(line.start), lattice.spot(line.end));
+    let along = b - a;
+    let edge = Edge { a, b, before: along, kind, owner: owner as u32 };
+    (along.dot(along) > 0.0).then_some(edge)
+}
+
+/// Cuts a wall into the pieces inside and outside the doorways, each with its kind.
+fn split_at_doors(wall: Line, doorways: &[Area]) -> Vec<(Line, u32)> {
+    let bounds = wall.bounding_rect();
+    let near = || doorways.iter().filter(|doorway| doorway.bounds.intersects(&bounds));
+    let mut cuts = vec![wall.start, wall.end];
+    for outline in near().flat_map(|doorway| doorway.polygons.lines_iter()) {
+        if let Some(LineIntersection::SinglePoint { intersection, .. }) =
+            line_intersection(wall, outline)
+        {
+            cuts.push(intersection);
+        }
+    }
+    let distance = |point: &Coord| (point.x - wall.start.x).hypot(point.y - wall.start.y);
+    cuts.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let piece = |ends: &[Coord]| {
+        let middle = (ends[0] + ends[1]) / 2.0;
+        let wide = cuts.len() == 2 || distance(&ends[1]) - distance(&ends[0]) > MIN_DOOR_WIDTH;
+        let is_door = wide && near().any(|doorway| doorway.polygons.intersects(&middle));
+        (Line::new(ends[0], ends[1]), if is_door { EDGE_DOOR } else { EDGE_WALL })
+    };
+    cuts.windows(2).map(piece).collect()
+}

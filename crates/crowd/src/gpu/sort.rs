@@ -1,0 +1,81 @@
+//! Launches `sort.cu`.
+
+use gpu_core::{Buffer, Grid, Image, Kernel, Result, Scan, Stream};
+
+use super::Memory;
+use super::params::{CountParams, ReorderParams, ScatterParams, Ticket};
+
+const BLOCK: u32 = 256;
+
+static IMAGE: Image = gpu_core::image!("sort");
+static COUNT: Kernel<CountParams> = Kernel::new(&IMAGE, "crowd_count");
+static SCATTER: Kernel<ScatterParams> = Kernel::new(&IMAGE, "crowd_scatter");
+static REORDER: Kernel<ReorderParams> = Kernel::new(&IMAGE, "crowd_reorder");
+
+/// The sort's scratch space.
+pub(super) struct Sorter {
+    /// One per cell and one more; all zero between sorts.
+    counts: Buffer<u32>,
+    tickets: Buffer<Ticket>,
+    members: Buffer<u32>,
+    old_ids: Buffer<u32>,
+    scan: Scan,
+}
+
+impl Sorter {
+    pub(super) fn new(stream: &Stream, capacity: usize, cells: usize) -> Result<Self> {
+        Ok(Self {
+            counts: stream.zeros("cell counts", cells + 1)?,
+            tickets: stream.zeros("sort tickets", capacity)?,
+            members: stream.zeros("cell members", capacity)?,
+            old_ids: stream.zeros("ids", capacity)?,
+            scan: Scan::new(stream)?,
+        })
+    }
+}
+
+impl Memory {
+    pub(super) fn sort(&mut self, stream: &Stream) -> Result<()> {
+        let Sorter { counts, tickets, members, old_ids, scan } = &mut self.sorter;
+        let [current, spare] = &mut self.frames;
+        let (grid, capacity) = (Grid::covering(self.capacity, BLOCK), self.capacity as u32);
+        // SAFETY: the per-person buffers hold `capacity` entries, and slots come from a scan of at
+        // most that many people. Everybody is inside the plan, so their cell is below `cells`.
+        unsafe {
+            stream.launch(&COUNT, grid, |b| CountParams {
+                bodies: b.read(&current.bodies),
+                starts: b.read(&self.starts),
+                counts: b.write(&mut *counts),
+                tickets: b.write(&mut *tickets),
+                map: self.rules.map,
+                cells: self.rules.cells as u32,
+                capacity,
+            })?;
+            scan.exclusive(stream, &*counts, &mut self.starts)?;
+            stream.launch(&SCATTER, grid, |b| ScatterParams {
+                tickets: b.read(&*tickets),
+                starts: b.read(&self.starts),
+                ids: b.read(&self.ids),
+                old_ids: b.write(&mut *old_ids),
+                counts: b.write(counts),
+                members: b.write(&mut *members),
+                capacity,
+            })?;
+            stream.launch(&REORDER, grid, |b| ReorderParams {
+                tickets: b.read(&*tickets),
+                starts: b.read(&self.starts),
+                members: b.read(&*members),
+                bodies: b.read(&current.bodies),
+                motions: b.read(&current.motions),
+                old_ids: b.read(&*old_ids),
+                sorted_bodies: b.write(&mut spare.bodies),
+                sorted_motions: b.write(&mut spare.motions),
+                ids: b.write(&mut self.ids),
+                sorts: b.write(&mut self.sorts),
+                capacity,
+            })?;
+        }
+        self.frames.swap(0, 1);
+        Ok(())
+    }
+}

@@ -1,0 +1,43 @@
+//! Launches `step.cu`.
+
+use gpu_core::{Grid, Image, Kernel, Result, Stream};
+
+use super::Memory;
+use super::params::{STEP_BLOCK, StepParams};
+
+static IMAGE: Image = gpu_core::image!("step");
+static STEP: Kernel<StepParams> = Kernel::new(&IMAGE, "crowd_step");
+
+impl Memory {
+    pub(super) fn step(&mut self, stream: &Stream, age: u32) -> Result<()> {
+        let [current, spare] = &mut self.frames;
+        // SAFETY: slots are below the count that the sort left in `starts`, and the bodies' padding
+        // covers the last batch of a row. Nobody leaves the plan, and the lattice's margin exceeds
+        // any reach, so cells are within both tables. The log has a column for every line.
+        unsafe {
+            stream.launch(&STEP, Grid::covering(self.capacity, STEP_BLOCK), |b| StepParams {
+                bodies: b.read(&current.bodies),
+                motions: b.read(&current.motions),
+                ids: b.read(&self.ids),
+                starts: b.read(&self.starts),
+                edges: b.read(&self.edges),
+                edge_starts: b.read(&self.edge_starts),
+                edge_lists: b.read(&self.edge_lists),
+                sorts: b.read(&self.sorts),
+                next_bodies: b.write(&mut spare.bodies),
+                next_motions: b.write(&mut spare.motions),
+                log: b.write(&mut self.log),
+                law: self.rules.law,
+                map: self.rules.map,
+                edge_map: self.edge_map,
+                cells: self.rules.cells as u32,
+                capacity: self.capacity as u32,
+                reach: self.rules.reach(age),
+                period: self.rules.period,
+                age,
+            })?;
+        }
+        self.frames.swap(0, 1);
+        Ok(())
+    }
+}
