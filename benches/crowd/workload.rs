@@ -5,14 +5,14 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
 /// Steps before the timed ones.
-pub const WARM_UP: u32 = 20;
+pub(crate) const WARM_UP: u32 = 20;
 /// Timed steps.
-pub const STEPS: u32 = 99;
+pub(crate) const STEPS: u32 = 99;
 /// The width of a pillar, in metres.
-pub const PILLAR: f64 = 0.2;
+pub(crate) const PILLAR: f64 = 0.2;
 
 /// Name, people, people per square metre, and pillars.
-pub const CASES: [(&str, usize, f64, usize); 6] = [
+pub(crate) const CASES: [(&str, usize, f64, usize); 6] = [
     ("crowd/gpu/step-10k-d3", 10_000, 3.0, 0),
     ("crowd/gpu/step-1m-d1", 1_000_000, 1.0, 0),
     ("crowd/gpu/step-1m-d3", 1_000_000, 3.0, 0),
@@ -22,18 +22,18 @@ pub const CASES: [(&str, usize, f64, usize); 6] = [
 ];
 
 /// One case's input.
-pub struct Workload {
+pub(crate) struct Workload {
     /// The room's width and height.
-    pub side: f64,
+    pub(crate) side: f64,
     /// Each pillar's lower left corner.
-    pub pillars: Vec<[f64; 2]>,
+    pub(crate) pillars: Vec<[f64; 2]>,
     /// Positions and goals, in shuffled order.
-    pub people: Vec<[[f64; 2]; 2]>,
+    pub(crate) people: Vec<[[f64; 2]; 2]>,
 }
 
 impl Workload {
     /// The same arguments give the same input.
-    pub fn new(count: usize, density: f64, pillars: usize) -> Self {
+    pub(crate) fn new(count: usize, density: f64, pillars: usize) -> Self {
         let mut random = SmallRng::seed_from_u64(1);
         let (columns, spacing) = ((count as f64).sqrt().ceil() as usize, density.sqrt().recip());
         let (side, jitter) = (columns as f64 * spacing, (spacing - 0.45) / 2.0);
