@@ -7,6 +7,7 @@ use std::mem;
 use rustc_hash::FxHashMap;
 
 use crate::model::Gate;
+use crate::pairs::Pairs;
 use crate::scope::{Parts, Scope, Scopes};
 use crate::{Circuit, Error, MAX_NODES, MAX_VARIABLES, Node, Result};
 
@@ -41,8 +42,8 @@ pub struct Builder {
     leaves: FxHashMap<u32, Node>,
     /// The positive literals in order of first use. That rank keeps related variables close.
     ranked: Vec<Node>,
-    ands: FxHashMap<[Node; 2], Node>,
-    ors: FxHashMap<[Node; 2], Node>,
+    ands: Pairs,
+    ors: Pairs,
     gaps: FxHashMap<Scope, Node>,
     scopes: Scopes,
     /// Scratch space for one gate's children.
@@ -63,8 +64,8 @@ impl Builder {
             facts: vec![constant(0), constant(u64::MAX)],
             leaves: FxHashMap::default(),
             ranked: Vec::new(),
-            ands: FxHashMap::default(),
-            ors: FxHashMap::default(),
+            ands: Pairs::default(),
+            ors: Pairs::default(),
             gaps: FxHashMap::from_iter([(Scope::EMPTY, Node::TRUE)]),
             scopes: Scopes::default(),
             literals: Vec::new(),
@@ -104,8 +105,9 @@ impl Builder {
 
     /// The disjunction of `children`, which must share no model. Of none, it is false.
     ///
-    /// Proving that is as hard as satisfiability, so it is only spot-checked: the gate is refused
-    /// if a child is true or repeated, or if two hold under one of 64 fixed assignments.
+    /// Proving that is as hard as satisfiability, so it is only spot-checked. Children are joined
+    /// in pairs, and a pair is refused if its halves are equal, share no variable, or both hold
+    /// under one of 64 fixed assignments.
     pub fn or(&mut self, children: &[Node]) -> Result<Node> {
         self.queue.clear();
         for &child in children {
@@ -198,7 +200,7 @@ impl Builder {
             [Node::TRUE, other] => return Ok(other),
             _ => {}
         }
-        if let Some(&node) = self.ands.get(&pair) {
+        if let Some(node) = self.ands.get(pair) {
             return Ok(node);
         }
         let [a, b] = pair.map(|node| self.facts[node.index()]);
@@ -219,17 +221,18 @@ impl Builder {
         if branches[0] == Node::FALSE {
             return Ok(branches[1]);
         }
-        if let Some(&node) = self.ors.get(&branches) {
+        if let Some(node) = self.ors.get(branches) {
             return Ok(node);
         }
         let [a, b] = branches.map(|node| self.facts[node.index()]);
-        // After folding, every node but FALSE has a model.
-        if branches[0] == Node::TRUE || branches[0] == branches[1] || a.probes & b.probes != 0 {
+        let lacks = [(b, a), (a, b)].map(|(x, y)| self.scopes.difference(x.scope, y.scope));
+        // After folding, every node but FALSE has a model, so only a shared variable can keep two
+        // branches apart.
+        if lacks[0] == b.scope || branches[0] == branches[1] || a.probes & b.probes != 0 {
             return Err(Error::NotDeterministic);
         }
-        let lacks = [(b, a), (a, b)].map(|(x, y)| self.scopes.difference(x.scope, y.scope));
         let gaps = [self.gap(lacks[0])?, self.gap(lacks[1])?];
-        let scope = self.scopes.union(a.scope, lacks[0]);
+        let scope = self.scopes.union(a.scope, b.scope);
         let facts = Facts { scope, depth: a.depth.max(b.depth) + 1, probes: a.probes | b.probes };
         let node = self.push(Gate::Or { branches, gaps }, facts)?;
         self.ors.insert(branches, node);

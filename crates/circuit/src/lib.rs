@@ -6,6 +6,7 @@ mod error;
 mod evaluator;
 mod gpu;
 mod model;
+mod pairs;
 mod plan;
 mod read;
 mod scope;

@@ -111,7 +111,11 @@ impl Scopes {
             let keep = |wanted, bits| if wanted { bits } else { 0 };
             let (x, y) = (x.bits(), y.bits());
             let bits = keep(A, x & !y) | keep(BOTH, x & y) | keep(B, y & !x);
-            return if bits == x { a } else { self.leaf(start, bits) };
+            return match bits {
+                _ if bits == x => a,
+                _ if bits == y => b,
+                _ => self.leaf(start, bits),
+            };
         }
         let [of_a, of_b] =
             [(a, x), (b, y)].map(|(set, trie)| match trie.start >> (height - 1) & 1 {
@@ -121,6 +125,7 @@ impl Scopes {
             });
         match [0, 1].map(|side| self.merge::<A, BOTH, B>(of_a[side], of_b[side])) {
             halves if halves == of_a => a,
+            halves if halves == of_b => b,
             [only, Scope::EMPTY] | [Scope::EMPTY, only] => only,
             halves => self.intern(Trie { start, height, halves: halves.map(|half| half.0.into()) }),
         }

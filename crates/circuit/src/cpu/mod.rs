@@ -13,6 +13,8 @@ pub(crate) use wide::is_weight;
 
 /// Rows in a full tile: one cache line of `f64`.
 const TILE_ROWS: usize = 8;
+/// A full tile takes about as long as this many single rows.
+const TILE_COST: usize = 2;
 
 /// One tile's slots for each thread.
 #[derive(Debug)]
@@ -26,12 +28,12 @@ impl Workspace {
     pub(crate) fn new(backend: &Backend, plan: &Plan, rows: usize) -> Result<Self> {
         backend.check_memory("circuit values", plan.row_bytes())?;
         let room = backend.memory_limit().unwrap_or(u64::MAX) / plan.row_bytes();
-        let rows = (rows as u64).min(room) as usize;
+        let room = usize::try_from(room).unwrap_or(usize::MAX);
         let threads = rayon::current_num_threads();
-        Ok(if rows < TILE_ROWS || rows <= threads {
-            Self::Single(tiles(plan, rows.min(threads)))
+        Ok(if room < TILE_ROWS || rows <= TILE_COST * threads {
+            Self::Single(tiles(plan, rows.min(room).min(threads)))
         } else {
-            Self::Full(tiles(plan, (rows / TILE_ROWS).min(threads)))
+            Self::Full(tiles(plan, rows.div_ceil(TILE_ROWS).min(room / TILE_ROWS).min(threads)))
         })
     }
 

@@ -103,8 +103,15 @@ impl Weights {
     }
 
     fn add_comment(&mut self, record: &mut Record) -> Result<()> {
-        if !record.rest.next().is_some_and(|word| is(word, "p")) {
-            return Ok(());
+        match record.rest.next().unwrap_or_default() {
+            word if is(word, "p") => {}
+            // Other tools' weight lines must not pass for remarks.
+            word if (is(word, "weight") || is(word, "weights"))
+                && record.rest.next().is_some_and(|word| word.parse::<f64>().is_ok()) =>
+            {
+                return Err(unexpected("`c p weight LITERAL WEIGHT 0`", word));
+            }
+            _ => return Ok(()),
         }
         match record.word("`weight`")? {
             word if is(word, "weight") => {
