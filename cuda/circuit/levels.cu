@@ -9,6 +9,8 @@ using namespace circuit;
 
 namespace {
 
+static_assert(BLOCK % 32 == 0 && WALK_BLOCK % 32 == 0, "up to a warp shares an item");
+
 /// This thread's part of a launch.
 struct Task {
     uint32_t item;
@@ -17,8 +19,9 @@ struct Task {
     Slots<THREAD_ROWS> slots;
 };
 
-__device__ Task task(const StoreView& store, uint32_t lane_bits) {
-    const uint32_t group = blockIdx.y << lane_bits | (threadIdx.x & ((1 << lane_bits) - 1));
+__device__ Task task(const StoreView& store, uint32_t lane_bits, bool reversed = false) {
+    const uint32_t tile = reversed ? gridDim.y - 1 - blockIdx.y : blockIdx.y;
+    const uint32_t group = tile << lane_bits | (threadIdx.x & ((1 << lane_bits) - 1));
     const uint32_t row = group * THREAD_ROWS;
     return {blockIdx.x * (blockDim.x >> lane_bits) + (threadIdx.x >> lane_bits),
             row,
@@ -35,12 +38,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) circuit_enter(const EdgePara
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) circuit_forward(const LevelParams p) {
-    const Task t = task(p.store, p.lane_bits);
+    const Task t = task(p.store, p.lane_bits, p.reversed);
     if (t.has_rows && t.item < p.count) forward(Op{p.ops[t.item]}, t.slots);
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) circuit_backward(const LevelParams p) {
-    const Task t = task(p.store, p.lane_bits);
+    const Task t = task(p.store, p.lane_bits, p.reversed);
     if (t.has_rows && t.item < p.count) backward(Op{p.ops[t.item]}, t.slots);
 }
 

@@ -20,8 +20,9 @@ constexpr int32_t ZERO_EXPONENT = -(1 << 28);
 
 /// Rows that one thread handles when values are in device memory.
 constexpr uint32_t THREAD_ROWS = 2;
-/// Threads per block, except where a block steps through levels.
-constexpr uint32_t BLOCK = 256;
+/// Threads per block, except where a block steps through levels. Small blocks spread a narrow level
+/// over more multiprocessors.
+constexpr uint32_t BLOCK = 64;
 /// The most threads of a block that steps through levels.
 constexpr uint32_t WALK_BLOCK = 512;
 
@@ -102,6 +103,8 @@ struct LevelParams {
     uint32_t count;
     /// `2^lane_bits` neighbouring threads handle one operation.
     uint32_t lane_bits;
+    /// Whether the last rows go first. Alternating it starts each level on rows still in the cache.
+    uint32_t reversed;
 };
 
 /// For the kernel that steps through `first..last` levels.

@@ -18,6 +18,8 @@ static LEAVE: Kernel<EdgeParams> = Kernel::new(&IMAGE, "circuit_leave");
 
 /// The most threads that share one item of a launch, as a power of two: a warp.
 const LANE_BITS: u32 = 5;
+/// Fewer share a variable, because the caller's arrays run along variables and not along rows.
+const EDGE_LANE_BITS: u32 = 3;
 /// A walk spreads its rows over about this many blocks before it widens them.
 const WALK_BLOCKS: usize = 64;
 /// The most operations in a level that is walked. Beyond it, a launch of its own is faster.
@@ -81,8 +83,8 @@ impl Store {
     }
 
     /// A thread for each item and group of rows, and the `lane_bits` that go with it.
-    fn grid(&self, items: usize) -> (Grid, u32) {
-        let lane_bits = self.groups.next_power_of_two().ilog2().min(LANE_BITS);
+    fn grid(&self, items: usize, most_lane_bits: u32) -> (Grid, u32) {
+        let lane_bits = self.groups.next_power_of_two().ilog2().min(most_lane_bits);
         (
             Grid::covering(items << lane_bits, BLOCK).rows(self.groups.div_ceil(1 << lane_bits)),
             lane_bits,
@@ -97,7 +99,7 @@ impl Store {
         tape: &Tape,
         batch: &mut Batch,
     ) -> Result<()> {
-        let (grid, lane_bits) = self.grid(items);
+        let (grid, lane_bits) = self.grid(items, EDGE_LANE_BITS);
         // SAFETY: the store holds the plan's slots, and threads check their item and rows.
         unsafe {
             stream.launch(kernel, grid, |b| EdgeParams {
@@ -112,7 +114,7 @@ impl Store {
     fn run_level(&mut self, stream: &Stream, plan: &Plan, tape: &Tape, level: usize) -> Result<()> {
         let ops = tape.ops.slice(plan.starts[level] as usize..plan.starts[level + 1] as usize)?;
         let kernel = if level < plan.forward_levels { &FORWARD } else { &BACKWARD };
-        let (grid, lane_bits) = self.grid(ops.len());
+        let (grid, lane_bits) = self.grid(ops.len(), LANE_BITS);
         // SAFETY: the store holds the plan's slots, and threads check their operation and rows.
         unsafe {
             stream.launch(kernel, grid, |b| LevelParams {
@@ -120,6 +122,7 @@ impl Store {
                 store: self.bind(b),
                 count: ops.len() as u32,
                 lane_bits,
+                reversed: level as u32 % 2,
             })
         }
     }

@@ -17,8 +17,8 @@ pub const EXPONENT_UNIT: i32 = 128;
 pub const ZERO_EXPONENT: i32 = -268435456;
 #[doc = " Rows that one thread handles when values are in device memory."]
 pub const THREAD_ROWS: u32 = 2;
-#[doc = " Threads per block, except where a block steps through levels."]
-pub const BLOCK: u32 = 256;
+#[doc = " Threads per block, except where a block steps through levels. Small blocks spread a narrow level\n over more multiprocessors."]
+pub const BLOCK: u32 = 64;
 #[doc = " The most threads of a block that steps through levels."]
 pub const WALK_BLOCK: u32 = 512;
 #[doc = " One step of the tape. Every field but a special `share` is a slot.\n\n Forward, the first and the last three inputs each multiply to a term. `out` gets the terms'\n product, or their sum, and then `share` gets the smaller term's part of that sum, negated if it\n is the second. Backward, the inputs add up to a flow. It goes to `out`, or is divided by the\n value in `share`: the first term's part replaces that value and the second's goes to `out`."]
@@ -173,16 +173,20 @@ pub struct LevelParams {
     pub count: u32,
     #[doc = " `2^lane_bits` neighbouring threads handle one operation."]
     pub lane_bits: u32,
+    #[doc = " Whether the last rows go first. Alternating it starts each level on rows still in the cache."]
+    pub reversed: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of LevelParams"][::std::mem::size_of::<LevelParams>() - 40usize];
+    ["Size of LevelParams"][::std::mem::size_of::<LevelParams>() - 48usize];
     ["Alignment of LevelParams"][::std::mem::align_of::<LevelParams>() - 8usize];
     ["Offset of field: LevelParams::ops"][::std::mem::offset_of!(LevelParams, ops) - 0usize];
     ["Offset of field: LevelParams::store"][::std::mem::offset_of!(LevelParams, store) - 8usize];
     ["Offset of field: LevelParams::count"][::std::mem::offset_of!(LevelParams, count) - 32usize];
     ["Offset of field: LevelParams::lane_bits"]
         [::std::mem::offset_of!(LevelParams, lane_bits) - 36usize];
+    ["Offset of field: LevelParams::reversed"]
+        [::std::mem::offset_of!(LevelParams, reversed) - 40usize];
 };
 #[doc = " For the kernel that steps through `first..last` levels."]
 #[repr(C)]
