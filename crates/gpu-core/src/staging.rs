@@ -74,6 +74,39 @@ fn fill_pieces<T: Pod + Send>(
         .for_each(|(index, part)| fill(first + index * piece, part));
 }
 
+/// Copies with stores that go straight to memory, which saves reading each line of `target` first.
+#[cfg(target_arch = "x86_64")]
+fn copy_past_cache<T: Pod>(source: &[T], target: &mut [T]) {
+    use std::arch::x86_64::{__m128i, _MM_HINT_T1, _mm_prefetch, _mm_sfence, _mm_stream_si128};
+
+    /// The hardware's own prefetching stops at the end of each page.
+    const AHEAD_BYTES: usize = 4096;
+
+    let source: &[u8] = bytemuck::cast_slice(source);
+    let target: &mut [u8] = bytemuck::cast_slice_mut(target);
+    let (head, lines, tail) = bytemuck::pod_align_to_mut::<u8, [__m128i; 4]>(target);
+    let (source_head, rest) = source.split_at(head.len());
+    let (source_lines, source_tail) = rest.split_at(size_of_val(lines));
+    head.copy_from_slice(source_head);
+    tail.copy_from_slice(source_tail);
+    // SAFETY: every x86-64 CPU has these instructions, a prefetch accepts any address, the stores
+    // go through aligned references, and the fence completes them before anything can read them.
+    unsafe {
+        for (line, bytes) in lines.iter_mut().zip(source_lines.as_chunks::<64>().0) {
+            _mm_prefetch::<_MM_HINT_T1>(bytes.as_ptr().wrapping_add(AHEAD_BYTES).cast());
+            for (word, value) in line.iter_mut().zip(bytemuck::cast::<_, [__m128i; 4]>(*bytes)) {
+                _mm_stream_si128(word, value);
+            }
+        }
+        _mm_sfence();
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn copy_past_cache<T: Pod>(source: &[T], target: &mut [T]) {
+    target.copy_from_slice(source);
+}
+
 impl Staging {
     /// A ring whose transfers are ordered with the work on `stream`.
     pub fn new(stream: &Stream) -> Result<Self> {
@@ -87,6 +120,9 @@ impl Staging {
     }
 
     /// Copies `source` to the device. Pinned memory goes directly.
+    ///
+    /// A long upload is faster inside [`rayon::scope`], where the caller need not sleep and wake
+    /// again for each slot.
     pub fn upload<'a, T: Pod + Send + Sync>(
         &mut self,
         source: &[T],
@@ -97,8 +133,11 @@ impl Staging {
         if self.stream.is_pinned(source)? {
             return self.stream.upload(source, target);
         }
-        let copy =
-            |first: usize, piece: &mut [T]| piece.copy_from_slice(&source[first..][..piece.len()]);
+        let large = size_of_val(source) > SLOT_BYTES;
+        let copy = |first: usize, piece: &mut [T]| {
+            let source = &source[first..][..piece.len()];
+            if large { copy_past_cache(source, piece) } else { piece.copy_from_slice(source) }
+        };
         self.produce(target, copy, |_, _| Ok(()))
     }
 
@@ -161,5 +200,19 @@ impl Staging {
             fill_pieces(&mut target[range], 0, &copy);
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn copying_past_the_cache_takes_any_alignment_and_length() {
+        let source: Vec<u8> = (1..=255).collect();
+        for (offset, len) in (0..17).flat_map(|offset| (0..200).map(move |len| (offset, len))) {
+            let (mut target, mut expected) = ([0; 256], [0; 256]);
+            super::copy_past_cache(&source[3..][..len], &mut target[offset..][..len]);
+            expected[offset..][..len].copy_from_slice(&source[3..][..len]);
+            assert_eq!(target, expected);
+        }
     }
 }
