@@ -137,7 +137,10 @@ impl CaseFile {
 
     /// The file's bytes: JSON whose numbers are all integers.
     pub fn to_json(&self) -> Vec<u8> {
-        let mut json = serde_json::to_vec_pretty(self).expect("plain data serialises");
+        const HEADER_BYTES: usize = 4096;
+        const EPISODE_BYTES: usize = 300;
+        let mut json = Vec::with_capacity(HEADER_BYTES + EPISODE_BYTES * self.episodes.len());
+        serde_json::to_writer_pretty(&mut json, self).expect("plain data serialises");
         json.push(b'\n');
         json
     }

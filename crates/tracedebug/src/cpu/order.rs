@@ -1,16 +1,21 @@
 //! Canonical order: one distribution by entity, then a comparison sort of each bucket.
 
 use std::cmp::Ordering;
+use std::ptr;
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use super::{Part, TASK_ITEMS, fit, split};
+use super::{Part, TASK_ITEMS, fit, prefetch, split};
 use crate::gpu::params::{Event, Tally};
 
 /// Leading bits of an entity's number that choose its bucket.
 const BUCKET_BITS: u32 = 8;
 const BUCKETS: usize = bucket(u32::MAX) + 1;
+/// How many events ahead a pass over the input fetches: the hardware stops at each page's end.
+const READ_AHEAD: usize = 96;
+/// The same for each bucket that is being filled. There are too many for the hardware to follow.
+const WRITE_AHEAD: usize = 3;
 
 /// A rising function of the entity, like a float's bits, which needs no pass to find the range.
 const fn bucket(entity: u32) -> usize {
@@ -67,7 +72,10 @@ fn distribute(events: &[Event], sorted: &mut [Event]) -> Vec<usize> {
         .par_chunks(chunk)
         .map(|events| {
             let mut counts = vec![0; BUCKETS];
-            events.iter().for_each(|event| counts[bucket(event.entity)] += 1);
+            for event in events {
+                prefetch(ptr::from_ref(event).wrapping_add(READ_AHEAD));
+                counts[bucket(event.entity)] += 1;
+            }
             counts
         })
         .collect();
@@ -79,7 +87,10 @@ fn distribute(events: &[Event], sorted: &mut [Event]) -> Vec<usize> {
     }
     events.par_chunks(chunk).zip(slots).for_each(|(events, mut slots)| {
         for event in events {
-            *slots[bucket(event.entity)].next().expect("the event was counted") = *event;
+            let slot = slots[bucket(event.entity)].next().expect("the event was counted");
+            prefetch(ptr::from_ref(event).wrapping_add(READ_AHEAD));
+            prefetch(ptr::from_ref(slot).wrapping_add(WRITE_AHEAD));
+            *slot = *event;
         }
     });
     let size = |bucket: usize| counts.iter().map(|counts| counts[bucket]).sum();

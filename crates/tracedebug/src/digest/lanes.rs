@@ -3,12 +3,11 @@
 //! The SHA instructions hash one message at a time, and are slower than this. With narrower
 //! vectors they win.
 
-use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx512, Level, u8x64, u32x16};
 
 use super::Digest;
+use crate::cpu::prefetch;
 use crate::gpu::params::PIECE_BYTES;
 
 const LANES: usize = 16;
@@ -70,10 +69,8 @@ fn hash_group(simd: Avx512, group: &[u8; GROUP_BYTES], level: u8, digests: &mut 
             let bytes = &group[lane * PIECE_BYTES as usize + offset..][..BLOCK_BYTES];
             *row = u8x64::from_slice(simd, bytes).bitcast::<Words>().swap_bytes();
             // The hardware does not foresee strided reads, so the next group is fetched in order.
-            let ahead =
-                group.as_ptr().wrapping_add(GROUP_BYTES + LANES * offset + lane * BLOCK_BYTES);
-            // SAFETY: every x86-64 CPU has the instruction, and it accepts any address.
-            unsafe { _mm_prefetch::<_MM_HINT_T1>(ahead.cast()) };
+            let ahead = GROUP_BYTES + LANES * offset + lane * BLOCK_BYTES;
+            prefetch(group.as_ptr().wrapping_add(ahead));
         }
         compress(&mut state, transpose(block));
     }

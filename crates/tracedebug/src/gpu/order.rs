@@ -22,6 +22,8 @@ const SPARE_KEY_BITS: u32 = 2;
 const MAX_TIES: u32 = 128;
 /// Blocks of the kernels that end in a few atomics for each block.
 const FOLDING_BLOCKS: usize = 1024;
+/// From this many events on, an upload repays moving to a thread of the pool that does the copying.
+const POOLED_UPLOAD_EVENTS: usize = 1 << 19;
 /// The widths of an event's fields, most significant first.
 const FIELD_BITS: [u32; 8] = [32, 64, 64, 64, 64, 32, 32, 32];
 
@@ -67,7 +69,8 @@ fn upload(w: &mut Workspace, events: &[Event]) -> Result<()> {
         w.sort = Sort::new(&w.stream, 0)?;
         w.sort = Sort::new(&w.stream, count)?;
     }
-    w.staging.upload(events, &mut w.unsorted)?;
+    let mut upload = || w.staging.upload(events, &mut w.unsorted);
+    if count < POOLED_UPLOAD_EVENTS { upload() } else { rayon::scope(|_| upload()) }?;
     w.extent.clear(&w.stream, 1)?;
     // SAFETY: there are `count` events and one extent.
     unsafe {
