@@ -68,9 +68,14 @@ struct Screens {
         }
     }
 
+    /// Right only while `others` is zero, and free of branches.
+    __device__ bool held_hide(Vector other) const {
+        return held[0].hides(other) | held[1].hides(other);
+    }
+
     /// Whether the point `other`, given relative to the person at `at`, is behind a wall.
     __device__ bool hide(const EdgeList& list, Spot at, Vector other) const {
-        bool hidden = held[0].hides(other) | held[1].hides(other);
+        bool hidden = held_hide(other);
         for (uint32_t bits = others; bits && !hidden; bits &= bits - 1) {
 #pragma unroll 1
             for (uint32_t k = __ffs(bits) - 1; k < list.length; k += 32) {
@@ -90,21 +95,21 @@ struct Surroundings {
     Screens screens;
 };
 
-__device__ inline Surroundings survey(const EdgeList& list, const Body& body, const Law& law) {
+__device__ inline Surroundings survey(const EdgeList& list, Spot at, float radius, const Law& law) {
     Surroundings found = {{0, 0}, 3e38f, {}};
 #pragma unroll 1
     for (uint32_t k = 0; k < list.length; ++k) {
         const Edge edge = list[k];
-        const Bearing to = bearing(edge, body.at);
+        const Bearing to = bearing(edge, at);
         const float squared = dot(to.away, to.away);
         found.clearance_squared = fminf(found.clearance_squared, squared);
         if (to.repels && squared < law.walls.cutoff_squared) {
             const float inverse = rsqrtf(squared);
-            const float size = exp2f((body.radius - squared * inverse) * law.walls.decay);
+            const float size = exp2f((radius - squared * inverse) * law.walls.decay);
             found.push = found.push + to.away * (law.walls.strength * size * inverse);
         }
-        if (squared < law.people.cutoff_squared && faces(edge, body.at)) {
-            found.screens.add({edge.a - body.at, edge.b - body.at}, k);
+        if (squared < law.people.cutoff_squared && faces(edge, at)) {
+            found.screens.add({edge.a - at, edge.b - at}, k);
         }
     }
     return found;

@@ -5,7 +5,7 @@
 
 /// Threads per block of the step kernel.
 constexpr uint32_t STEP_BLOCK = 128;
-/// Neighbours that a thread loads at once. Body arrays are padded by this many.
+/// Neighbours that a thread loads at once. Spots and radii are padded by this many.
 constexpr uint32_t PAIR_BATCH = 4;
 
 /// An empty entry of the log, or the cell of a slot that holds nobody.
@@ -27,34 +27,28 @@ constexpr uint32_t EDGE_EXIT = 2;
 /// A counting line.
 constexpr uint32_t EDGE_LINE = 3;
 
-/// The radius of somebody who has left. It makes their force on others underflow to zero.
-constexpr float GONE = -1e30f;
+/// Both coordinates of somebody who has left: the lattice's corner, which is out of anybody's
+/// reach.
+constexpr int32_t GONE = 0;
 
-/// A point of the lattice. Both coordinates are positive.
+/// A point of the lattice. Within a plan, both coordinates are positive.
 struct alignas(8) Spot {
     int32_t x;
     int32_t y;
 };
 
 /// A displacement, velocity or acceleration.
-struct Vector {
+struct alignas(8) Vector {
     float x;
     float y;
 };
 
-/// The part of a person that neighbours read.
-struct alignas(16) Body {
-    Spot at;
-    float radius;
+/// The part of a person that steps neither change nor show to neighbours.
+struct alignas(16) Intent {
+    Vector goal;
     /// In m/s.
     float desired_speed;
-};
-
-/// The part of a person that nobody else reads.
-struct alignas(16) Motion {
-    /// In m/s.
-    Vector velocity;
-    Vector goal;
+    uint32_t id;
 };
 
 /// A segment from `a` to `b`. People are to the left of walls and of exit edges.
@@ -112,7 +106,7 @@ struct alignas(8) Ticket {
 
 /// Arguments of `crowd_count`.
 struct CountParams {
-    const Body* bodies;
+    const Spot* spots;
     const uint32_t* starts;
     uint32_t* counts;
     Ticket* tickets;
@@ -125,8 +119,6 @@ struct CountParams {
 struct ScatterParams {
     const Ticket* tickets;
     const uint32_t* starts;
-    const uint32_t* ids;
-    uint32_t* old_ids;
     uint32_t* counts;
     uint32_t* members;
     uint32_t capacity;
@@ -137,21 +129,23 @@ struct ReorderParams {
     const Ticket* tickets;
     const uint32_t* starts;
     const uint32_t* members;
-    const Body* bodies;
-    const Motion* motions;
-    const uint32_t* old_ids;
-    Body* sorted_bodies;
-    Motion* sorted_motions;
-    uint32_t* ids;
+    const Spot* spots;
+    const Vector* velocities;
+    const float* radii;
+    const Intent* intents;
+    Spot* sorted_spots;
+    Vector* sorted_velocities;
+    float* sorted_radii;
+    Intent* sorted_intents;
     uint32_t* sorts;
     uint32_t capacity;
 };
 
-/// Arguments of `crowd_step`.
+/// Arguments of `crowd_step_equal` and `crowd_step_mixed`.
 struct StepParams {
-    const Body* bodies;
-    const Motion* motions;
-    const uint32_t* ids;
+    const Spot* spots;
+    const float* radii;
+    const Intent* intents;
     /// The first slot of each cell, then the number of people at the last sort.
     const uint32_t* starts;
     const Edge* edges;
@@ -159,8 +153,9 @@ struct StepParams {
     const uint32_t* edge_lists;
     /// The number of sorts so far.
     const uint32_t* sorts;
-    Body* next_bodies;
-    Motion* next_motions;
+    Spot* next_spots;
+    /// In m/s.
+    Vector* velocities;
     /// Columns of `capacity` entries, indexed by id.
     uint32_t* log;
     Law law;

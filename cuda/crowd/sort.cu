@@ -9,9 +9,9 @@ extern "C" __global__ void crowd_count(const CountParams p) {
     if (i >= p.capacity) return;
     Ticket ticket = {NONE, 0};
     if (i < p.starts[p.cells]) {
-        const Body body = p.bodies[i];
-        if (body.radius != GONE) {
-            ticket.cell = cell_of(p.map, body.at);
+        const Spot at = p.spots[i];
+        if (at.x != GONE) {
+            ticket.cell = cell_of(p.map, at);
             ticket.place = atomicAdd(&p.counts[ticket.cell], 1u);
         }
     }
@@ -25,7 +25,6 @@ extern "C" __global__ void crowd_scatter(const ScatterParams p) {
     const Ticket ticket = p.tickets[i];
     if (ticket.cell == NONE) return;
     p.members[p.starts[ticket.cell] + ticket.place] = uint32_t(i);
-    p.old_ids[i] = p.ids[i];
     if (ticket.place == 0) p.counts[ticket.cell] = 0;
 }
 
@@ -36,14 +35,16 @@ extern "C" __global__ void crowd_reorder(const ReorderParams p) {
     if (i >= p.capacity) return;
     const uint32_t cell = p.tickets[i].cell;
     if (cell == NONE) return;
-    const Body body = p.bodies[i];
-    const Motion motion = p.motions[i];
-    const uint32_t id = p.old_ids[i];
+    const Spot at = p.spots[i];
+    const Vector velocity = p.velocities[i];
+    const float radius = p.radii[i];
+    const Intent intent = p.intents[i];
     const uint32_t begin = p.starts[cell], end = p.starts[cell + 1];
     uint32_t slot = begin;
 #pragma unroll 1
     for (uint32_t k = begin; k < end; ++k) slot += p.members[k] < i;
-    p.sorted_bodies[slot] = body;
-    p.sorted_motions[slot] = motion;
-    p.ids[slot] = id;
+    p.sorted_spots[slot] = at;
+    p.sorted_velocities[slot] = velocity;
+    p.sorted_radii[slot] = radius;
+    p.sorted_intents[slot] = intent;
 }

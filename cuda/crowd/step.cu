@@ -25,31 +25,35 @@ __device__ inline Slots slots_in_reach(const StepParams& p, Spot at, int32_t row
 }
 
 /// The repulsion of all neighbours for which `hidden(offset)` is false, in m/s^2.
-template <uint32_t BATCH, typename Hidden>
-__device__ inline Vector push_of_people(const StepParams& p, const Body& body, Hidden hidden) {
+template <bool MIXED_RADII, uint32_t BATCH, typename Hidden>
+__device__ inline Vector push_of_people(const StepParams& p, Spot at, float radius, Hidden hidden) {
     const Repulsion law = p.law.people;
-    const float own = body.radius * law.decay;
-    const int32_t last_row = (body.at.y + p.reach) >> p.map.row_shift;
-    int32_t row = (body.at.y - p.reach) >> p.map.row_shift;
+    const float own = (MIXED_RADII ? radius : 2 * radius) * law.decay;
+    // Counting from their own row keeps a warp's threads in one row, and so in few cache lines.
+    const int32_t own_row = at.y >> p.map.row_shift, rows = (p.reach >> p.map.row_shift) + 1;
     Vector sum = {0, 0};
-    for (Slots next = slots_in_reach(p, body.at, row); row <= last_row; ++row) {
+    Slots next = slots_in_reach(p, at, own_row - rows);
+#pragma unroll 1
+    for (int32_t offset = -rows; offset <= rows; ++offset) {
         // Asking for the next row first hides the latency of its look-up.
         const Slots slots = next;
-        if (row < last_row) next = slots_in_reach(p, body.at, row + 1);
-        const Body* others = p.bodies + slots.begin;
+        if (offset < rows) next = slots_in_reach(p, at, own_row + offset + 1);
+        const Spot* spots = p.spots + slots.begin;
+        const float* radii = p.radii + slots.begin;
 #pragma unroll 1
-        for (int32_t left = slots.end - slots.begin; left > 0; left -= BATCH, others += BATCH) {
+        for (int32_t left = slots.end - slots.begin; left > 0;
+             left -= BATCH, spots += BATCH, radii += BATCH) {
 #pragma unroll
             for (int32_t k = 0; k < int32_t(BATCH); ++k) {
-                const Body other = others[k];
-                const Vector to = other.at - body.at;
+                const Vector to = Spot(spots[k]) - at;
                 const float squared = fmaf(to.x, to.x, fmaf(to.y, to.y, SOFTENING));
                 const float inverse = rsqrtf(squared);
-                const float inside = fmaf(-squared, inverse, other.radius);
-                const float weight = exp2f(fmaf(inside, law.decay, own)) * inverse;
-                if (k < left && squared < law.cutoff_squared && !hidden(to)) {
-                    sum = {fmaf(to.x, weight, sum.x), fmaf(to.y, weight, sum.y)};
-                }
+                const float gap =
+                    MIXED_RADII ? fmaf(squared, inverse, -radii[k]) : squared * inverse;
+                const float weight = exp2f(fmaf(-gap, law.decay, own)) * inverse;
+                const bool felt = (k < left) & (squared < law.cutoff_squared) & !hidden(to);
+                const float share = felt ? weight : 0.0f;
+                sum = {fmaf(to.x, share, sum.x), fmaf(to.y, share, sum.y)};
             }
         }
     }
@@ -57,31 +61,31 @@ __device__ inline Vector push_of_people(const StepParams& p, const Body& body, H
 }
 
 /// The velocity after one step, given the repulsion of people and walls.
-__device__ inline Vector accelerate(const Law& law, const Body& body, Motion motion, Vector push) {
-    const Vector velocity = motion.velocity;
-    const Vector to_goal = {motion.goal.x - float(body.at.x), motion.goal.y - float(body.at.y)};
+__device__ inline Vector accelerate(const Law& law, Spot at, Vector velocity, Intent intent,
+                                    Vector push) {
+    const Vector to_goal = {intent.goal.x - float(at.x), intent.goal.y - float(at.y)};
     const float inverse = rsqrtf(fmaxf(dot(to_goal, to_goal), law.arrival * law.arrival));
-    const Vector wanted = to_goal * (body.desired_speed * inverse);
+    const Vector wanted = to_goal * (intent.desired_speed * inverse);
     const Vector drive = (wanted + velocity * -1.0f) * law.relaxation_rate;
     const Vector acceleration = capped(drive + push, law.max_acceleration);
     return capped(velocity + acceleration * law.time_step, law.max_speed);
 }
 
 /// Logs the lines and exits that the move crosses, and returns whether the person has left.
-__device__ inline bool log_crossings(const StepParams& p, const EdgeList& list, uint32_t slot,
+__device__ inline bool log_crossings(const StepParams& p, const EdgeList& list, uint32_t id,
                                      Spot from, Spot to) {
     bool left = false;
 #pragma unroll 1
     for (uint32_t k = 0; k < list.length; ++k) {
         const Edge edge = list[k];
         if (is_solid(edge) || !crosses(edge, from, to)) continue;
-        const uint32_t step = (*p.sorts - 1) * p.period + p.age + 1;
-        uint32_t* entry = p.log + p.ids[slot];
+        const uint32_t number = (*p.sorts - 1) * p.period + p.age + 1;
+        uint32_t* entry = p.log + id;
         if (edge.kind == EDGE_LINE) {
             entry += uint64_t(LOG_LINES + edge.owner) * p.capacity;
-            *entry = min(*entry, step);
+            *entry = min(*entry, number);
         } else if (!left) {
-            entry[uint64_t(LOG_DEPARTURE) * p.capacity] = step;
+            entry[uint64_t(LOG_DEPARTURE) * p.capacity] = number;
             entry[uint64_t(LOG_EXIT) * p.capacity] = edge.owner;
             left = true;
         }
@@ -89,46 +93,59 @@ __device__ inline bool log_crossings(const StepParams& p, const EdgeList& list, 
     return left;
 }
 
-extern "C" __global__ void __launch_bounds__(STEP_BLOCK, RESIDENT_BLOCKS)
-    crowd_step(const StepParams p) {
+template <bool MIXED_RADII>
+__device__ inline void step(const StepParams& p) {
     const uint32_t slot = uint32_t(gpu_core::thread_index());
-    const bool occupied = slot < p.starts[p.cells];
-    Body body = {{0, 0}, GONE, 0};
+    const uint32_t safe_slot = min(slot, p.capacity - 1);
+    const Spot at = p.spots[safe_slot];
+    const float radius = p.radii[MIXED_RADII ? safe_slot : 0];
+    const bool occupied = slot < p.starts[p.cells], present = occupied && at.x != GONE;
     EdgeList list = {p.edges, p.edge_lists, 0};
-    if (occupied) body = p.bodies[slot];
-    if (body.radius != GONE) {
-        const uint32_t* range = p.edge_starts + cell_of(p.edge_map, body.at);
+    if (present) {
+        const uint32_t* range = p.edge_starts + cell_of(p.edge_map, at);
         list.indices += range[0];
         list.length = range[1] - range[0];
     }
-    const Surroundings near = survey(list, body, p.law);
-    // A warp takes one of the two neighbour loops, never both.
+    const Surroundings near = survey(list, at, radius, p.law);
+    // A warp takes just one of the neighbour loops: the cheapest that serves all of its threads.
     const bool screened = __any_sync(0xffffffff, near.screens.count != 0);
-    if (body.radius == GONE) {
-        if (occupied) p.next_bodies[slot] = body;
+    const bool enclosed = __any_sync(0xffffffff, near.screens.others != 0);
+    if (!present) {
+        if (occupied) p.next_spots[slot] = at;
         return;
     }
 
-    const auto behind_wall = [&](Vector to) { return near.screens.hide(list, body.at, to); };
-    const Vector push = screened
-                            ? push_of_people<1>(p, body, behind_wall)
-                            : push_of_people<PAIR_BATCH>(p, body, [](Vector) { return false; });
-    Motion motion = p.motions[slot];
-    Vector velocity = accelerate(p.law, body, motion, push + near.push);
+    const auto never = [](Vector) { return false; };
+    const auto held = [&](Vector to) { return near.screens.held_hide(to); };
+    const auto all = [&](Vector to) { return near.screens.hide(list, at, to); };
+    const Vector push = !screened   ? push_of_people<MIXED_RADII, PAIR_BATCH>(p, at, radius, never)
+                        : !enclosed ? push_of_people<MIXED_RADII, 2>(p, at, radius, held)
+                                    : push_of_people<MIXED_RADII, 1>(p, at, radius, all);
+    const Intent intent = p.intents[slot];
+    Vector velocity = accelerate(p.law, at, p.velocities[slot], intent, push + near.push);
     const Vector move = velocity * p.law.travel;
-    Spot to = {body.at.x + __float2int_rn(move.x), body.at.y + __float2int_rn(move.y)};
+    Spot to = {at.x + __float2int_rn(move.x), at.y + __float2int_rn(move.y)};
 
     const float range = p.law.max_speed * p.law.travel + 2 * p.law.wall_margin;
     if (near.clearance_squared <= range * range) {
-        if (is_blocked(list, body.at, to, p.law.wall_margin)) {
-            to = body.at;
+        if (is_blocked(list, at, to, p.law.wall_margin)) {
+            to = at;
             velocity = {0, 0};
-        } else if (log_crossings(p, list, slot, body.at, to)) {
-            body.radius = GONE;
+        } else if (log_crossings(p, list, intent.id, at, to)) {
+            to = {GONE, GONE};
         }
     }
-    body.at = to;
-    motion.velocity = velocity;
-    p.next_bodies[slot] = body;
-    p.next_motions[slot] = motion;
+    p.next_spots[slot] = to;
+    p.velocities[slot] = velocity;
+}
+
+/// For crowds of one radius, which need not load their neighbours' radii.
+extern "C" __global__ void __launch_bounds__(STEP_BLOCK, RESIDENT_BLOCKS)
+    crowd_step_equal(const StepParams p) {
+    step<false>(p);
+}
+
+extern "C" __global__ void __launch_bounds__(STEP_BLOCK, RESIDENT_BLOCKS)
+    crowd_step_mixed(const StepParams p) {
+    step<true>(p);
 }

@@ -8,7 +8,7 @@ use std::ops::{Add, Mul, Sub};
 use geo::Rect;
 
 use crate::Point;
-use crate::gpu::params::{CellMap, Spot, Vector};
+use crate::gpu::params::{CellMap, GONE, Spot, Vector};
 
 /// Room around the plan, in metres, so that no search leaves the lattice.
 const MARGIN: f64 = 16.0;
@@ -94,6 +94,15 @@ impl CellMap {
 #[inline(always)]
 pub(crate) fn side(a: Spot, b: Spot, p: Spot) -> i64 {
     i64::from(b.x - a.x) * i64::from(p.y - a.y) - i64::from(b.y - a.y) * i64::from(p.x - a.x)
+}
+
+impl Spot {
+    pub(crate) const GONE: Self = Self { x: GONE, y: GONE };
+
+    #[inline(always)]
+    pub(crate) fn is_gone(self) -> bool {
+        self.x == GONE
+    }
 }
 
 impl Vector {

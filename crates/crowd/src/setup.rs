@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::edges::EdgeIndex;
 use crate::error::{Error, Places, Result, check_size};
 use crate::gpu::params::{
-    Body, CellMap, GONE, LOG_DEPARTURE, LOG_EXIT, LOG_LINES, Law, Motion, NONE, Spot, Vector,
+    CellMap, Intent, LOG_DEPARTURE, LOG_EXIT, LOG_LINES, Law, NONE, Spot, Vector,
 };
 use crate::lattice::Lattice;
 use crate::plan::TOUCH;
@@ -17,7 +17,7 @@ const MAX_LOG_ENTRIES: usize = 1 << 30;
 const MAX_STACK: usize = 32;
 
 /// How far people may move between sorts, in metres. Each step since a sort widens the search.
-const MAX_DRIFT: f64 = 0.21;
+const MAX_DRIFT: f64 = 0.355;
 const MAX_PERIOD: u32 = 15;
 /// From this many people per square metre, lower rows save more pairs than they cost.
 const DENSE: f64 = 2.0;
@@ -31,7 +31,7 @@ pub(crate) struct Rules {
     pub(crate) law: Law,
     pub(crate) map: CellMap,
     pub(crate) cells: usize,
-    /// Steps between sorts. It is odd, so a sort and its steps swap the buffers an even number of
+    /// Steps between sorts. It is odd, so a sort and its steps swap the spots an even number of
     /// times.
     pub(crate) period: u32,
 }
@@ -47,9 +47,10 @@ impl Rules {
 /// People, slot by slot.
 #[derive(Clone, Default)]
 pub(crate) struct Crowd {
-    pub(crate) bodies: Vec<Body>,
-    pub(crate) motions: Vec<Motion>,
-    pub(crate) ids: Vec<u32>,
+    pub(crate) spots: Vec<Spot>,
+    pub(crate) velocities: Vec<Vector>,
+    pub(crate) radii: Vec<f32>,
+    pub(crate) intents: Vec<Intent>,
 }
 
 pub(crate) struct Setup {
@@ -69,16 +70,15 @@ impl Setup {
         check_size("people times (lines + 2)", log_entries, MAX_LOG_ENTRIES)?;
         check_people(plan, model, people)?;
         let lattice = Lattice::around(plan.walkable().bounds);
-        let (mut bodies, motions): (Vec<_>, _) =
-            people.par_iter().map(|person| encode(&lattice, person)).unzip();
-        check_spacing(&lattice, &bodies)?;
+        let mut crowd = encode(&lattice, people);
+        check_spacing(&lattice, &crowd.spots)?;
 
         let mut log = vec![NONE; log_entries];
         let inside: Vec<_> = (people.par_iter().enumerate())
             .filter_map(|(id, person)| Some((id, plan.exit_at(person.position)?)))
             .collect();
         for (id, exit) in inside {
-            bodies[id].radius = GONE;
+            crowd.spots[id] = Spot::GONE;
             log[LOG_DEPARTURE as usize * count + id] = 0;
             log[LOG_EXIT as usize * count + id] = exit as u32;
         }
@@ -92,18 +92,25 @@ impl Setup {
             lattice,
             rules: Rules { law: model.law(lattice.scale()), map, cells, period },
             edges: EdgeIndex::new(plan, &lattice, model.wall_reach(), count),
-            crowd: Crowd { bodies, motions, ids: (0..count as u32).collect() },
+            crowd,
             log,
         })
     }
 }
 
-fn encode(lattice: &Lattice, person: &Person) -> (Body, Motion) {
-    let radius = person.radius * lattice.scale() as f32;
-    let [x, y] = person.velocity;
-    let motion = Motion { velocity: Vector { x, y }, goal: encode_goal(lattice, person.goal) };
-    let at = lattice.spot(person.position);
-    (Body { at, radius, desired_speed: person.desired_speed }, motion)
+fn encode(lattice: &Lattice, people: &[Person]) -> Crowd {
+    let intent = |(id, person): (usize, &Person)| Intent {
+        goal: encode_goal(lattice, person.goal),
+        desired_speed: person.desired_speed,
+        id: id as u32,
+    };
+    let people = || people.par_iter();
+    Crowd {
+        spots: people().map(|person| lattice.spot(person.position)).collect(),
+        velocities: people().map(|&Person { velocity: [x, y], .. }| Vector { x, y }).collect(),
+        radii: people().map(|person| person.radius * lattice.scale() as f32).collect(),
+        intents: people().enumerate().map(intent).collect(),
+    }
 }
 
 pub(crate) fn encode_goal(lattice: &Lattice, goal: Point) -> Vector {
@@ -124,11 +131,10 @@ pub(crate) fn check_people(plan: &Plan, model: &SocialForce, people: &[Person]) 
 }
 
 /// Two people on one spot would feel no force from each other, and walk as one.
-fn check_spacing(lattice: &Lattice, bodies: &[Body]) -> Result<()> {
+fn check_spacing(lattice: &Lattice, spots: &[Spot]) -> Result<()> {
     let shift = (lattice.scale() / 2.0).log2() as u32;
     let square = |x: i32, y: i32| ((y >> shift) as u64) << 32 | (x >> shift) as u64;
-    let mut spots: Vec<_> =
-        bodies.par_iter().map(|&Body { at, .. }| (square(at.x, at.y), at.x, at.y)).collect();
+    let mut spots: Vec<_> = spots.par_iter().map(|at| (square(at.x, at.y), at.x, at.y)).collect();
     spots.par_sort_unstable();
     let stacked: Vec<_> = (1..spots.len())
         .into_par_iter()

@@ -3,14 +3,14 @@
 use gpu_core::{Backend, Job};
 
 use crate::error::{Result, check_range};
-use crate::gpu::params::{GONE, LOG_LINES, Motion};
+use crate::gpu::params::{Intent, LOG_LINES};
 use crate::lattice::Lattice;
 use crate::model::check_goal;
 use crate::setup::{Crowd, Setup, encode_goal};
 use crate::{Outcome, Person, Plan, Point, SocialForce, cpu, gpu};
 
 /// An upper estimate, without the log.
-const BYTES_PER_PERSON: u64 = 130;
+const BYTES_PER_PERSON: u64 = 124;
 const CPU_SECONDS_PER_PERSON_STEP: f64 = 8e-8;
 /// A GPU takes about this long for a step, however few people there are.
 const GPU_SECONDS_PER_STEP: f64 = 8e-6;
@@ -32,8 +32,8 @@ pub(crate) trait Engine: Send {
     /// Everybody who was present at the last sort.
     fn crowd(&self) -> Result<Crowd>;
 
-    /// Replaces the `motions` of [`Engine::crowd`].
-    fn set_motions(&mut self, motions: &[Motion]) -> Result<()>;
+    /// Replaces the `intents` of [`Engine::crowd`].
+    fn set_intents(&mut self, intents: &[Intent]) -> Result<()>;
 
     fn log(&self) -> Result<Vec<u32>>;
 }
@@ -132,12 +132,12 @@ impl Simulation {
 
     /// Everybody who has not left, in order of id.
     pub fn present(&self) -> Result<Vec<State>> {
-        let Crowd { bodies, motions, ids } = self.engine.crowd()?;
+        let Crowd { spots, velocities, intents, .. } = self.engine.crowd()?;
         let mut states = vec![None; self.entered];
-        for ((body, motion), id) in bodies.iter().zip(&motions).zip(ids) {
-            let (id, position) = (id as usize, self.lattice.point(body.at));
-            let velocity = [motion.velocity.x, motion.velocity.y];
-            states[id] = (body.radius != GONE).then_some(State { id, position, velocity });
+        for ((at, velocity), intent) in spots.into_iter().zip(velocities).zip(intents) {
+            let (id, position) = (intent.id as usize, self.lattice.point(at));
+            let velocity = [velocity.x, velocity.y];
+            states[id] = (!at.is_gone()).then_some(State { id, position, velocity });
         }
         Ok(states.into_iter().flatten().collect())
     }
@@ -146,11 +146,11 @@ impl Simulation {
     pub fn set_goals(&mut self, goals: &[Point]) -> Result<()> {
         check_range("the number of goals", goals.len() as f64, [self.entered as f64; 2])?;
         goals.iter().copied().try_for_each(check_goal)?;
-        let Crowd { mut motions, ids, .. } = self.engine.crowd()?;
-        for (motion, id) in motions.iter_mut().zip(ids) {
-            motion.goal = encode_goal(&self.lattice, goals[id as usize]);
+        let mut intents = self.engine.crowd()?.intents;
+        for intent in &mut intents {
+            intent.goal = encode_goal(&self.lattice, goals[intent.id as usize]);
         }
-        self.engine.set_motions(&motions)
+        self.engine.set_intents(&intents)
     }
 
     /// Who has left so far, and who has crossed each line.

@@ -1,7 +1,7 @@
 //! How walls, exits and counting lines act on one person.
 
 use crate::edges::EdgeIndex;
-use crate::gpu::params::{Body, EDGE_DOOR, EDGE_WALL, Edge, Law, Spot, Vector};
+use crate::gpu::params::{EDGE_DOOR, EDGE_WALL, Edge, Law, Spot, Vector};
 use crate::lattice::side;
 
 /// A wall that faces a person, with its ends relative to them.
@@ -51,25 +51,23 @@ impl Edge {
 pub(super) fn survey(
     edges: &EdgeIndex,
     law: &Law,
-    body: &Body,
+    at: Spot,
+    radius: f32,
     screens: &mut Vec<Screen>,
 ) -> (Vector, f32) {
     let (mut push, mut clearance_squared) = (Vector::ZERO, f32::MAX);
     screens.clear();
-    for edge in edges.near(body.at) {
-        let (away, repels) = edge.bearing(body.at);
+    for edge in edges.near(at) {
+        let (away, repels) = edge.bearing(at);
         let squared = away.dot(away);
         clearance_squared = clearance_squared.min(squared);
         if repels && squared < law.walls.cutoff_squared {
             let distance = squared.sqrt();
-            let size = ((body.radius - distance) * law.walls.decay).exp2();
+            let size = ((radius - distance) * law.walls.decay).exp2();
             push = push + away * (law.walls.strength * size / distance);
         }
-        if edge.is_solid()
-            && squared < law.people.cutoff_squared
-            && side(edge.a, edge.b, body.at) > 0
-        {
-            screens.push(Screen { a: edge.a - body.at, b: edge.b - body.at });
+        if edge.is_solid() && squared < law.people.cutoff_squared && side(edge.a, edge.b, at) > 0 {
+            screens.push(Screen { a: edge.a - at, b: edge.b - at });
         }
     }
     (push, clearance_squared)

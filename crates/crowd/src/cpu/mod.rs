@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::edges::EdgeIndex;
 use crate::error::Result;
-use crate::gpu::params::Motion;
+use crate::gpu::params::Intent;
 use crate::setup::{Crowd, Rules, Setup};
 use crate::simulation::Engine;
 use pairs::Neighbours;
@@ -37,7 +37,7 @@ pub(crate) struct Resident {
 
 impl Resident {
     pub(crate) fn new(Setup { rules, edges, crowd, log, .. }: Setup) -> Self {
-        let entered = crowd.ids.len();
+        let entered = crowd.spots.len();
         Self {
             rules,
             edges,
@@ -55,8 +55,9 @@ impl Resident {
 impl Engine for Resident {
     fn sort(&mut self) -> Result<()> {
         self.sorter.sort(&self.rules.map, &mut self.crowd);
-        let tasks = self.seen[0].tasks().zip(self.crowd.bodies.par_chunks(TASK));
-        tasks.for_each(|(mut seen, bodies)| seen.record(bodies));
+        let people = (self.crowd.spots.par_chunks(TASK), self.crowd.radii.par_chunks(TASK));
+        let tasks = self.seen[0].tasks().zip(people);
+        tasks.for_each(|(mut seen, (spots, radii))| seen.record(spots, radii));
         Ok(())
     }
 
@@ -73,12 +74,12 @@ impl Engine for Resident {
             entered: self.entered,
             number: self.steps,
         };
-        let Crowd { bodies, motions, ids } = &mut self.crowd;
-        let people =
-            (bodies.par_chunks_mut(TASK), motions.par_chunks_mut(TASK), ids.par_chunks(TASK));
-        people.into_par_iter().zip(next.tasks()).for_each(|((bodies, motions, ids), mut next)| {
-            dispatch!(self.level, simd => step.advance(simd, bodies, motions, ids));
-            next.record(bodies);
+        let Crowd { spots, velocities, radii, intents } = &mut self.crowd;
+        let moving = (spots.par_chunks_mut(TASK), velocities.par_chunks_mut(TASK));
+        let tasks = (next.tasks(), moving, radii.par_chunks(TASK), intents.par_chunks(TASK));
+        tasks.into_par_iter().for_each(|(mut next, (spots, velocities), radii, intents)| {
+            dispatch!(self.level, simd => step.advance(simd, spots, velocities, radii, intents));
+            next.record(spots, radii);
         });
         self.seen.swap(0, 1);
         Ok(())
@@ -88,8 +89,8 @@ impl Engine for Resident {
         Ok(self.crowd.clone())
     }
 
-    fn set_motions(&mut self, motions: &[Motion]) -> Result<()> {
-        self.crowd.motions.copy_from_slice(motions);
+    fn set_intents(&mut self, intents: &[Intent]) -> Result<()> {
+        self.crowd.intents.copy_from_slice(intents);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::TASK;
 use super::edges::Screen;
-use crate::gpu::params::{Body, Repulsion, Vector};
+use crate::gpu::params::{Repulsion, Spot, Vector};
 
 /// The widest vector's lanes. The arrays are padded by this many.
 const MAX_LANES: usize = 16;
@@ -27,13 +27,12 @@ pub(super) struct Neighbours {
 pub(super) struct Share<'a>((&'a mut [i32], &'a mut [i32], &'a mut [f32]));
 
 impl Share<'_> {
-    pub(super) fn record(&mut self, bodies: &[Body]) {
-        let (xs, ys, radii) = &mut self.0;
-        for (((body, x), y), radius) in
-            bodies.iter().zip(&mut **xs).zip(&mut **ys).zip(&mut **radii)
-        {
-            (*x, *y, *radius) = (body.at.x, body.at.y, body.radius);
+    pub(super) fn record(&mut self, spots: &[Spot], radii: &[f32]) {
+        let (xs, ys, seen_radii) = &mut self.0;
+        for ((at, x), y) in spots.iter().zip(&mut **xs).zip(&mut **ys) {
+            (*x, *y) = (at.x, at.y);
         }
+        seen_radii[..radii.len()].copy_from_slice(radii);
     }
 }
 
@@ -48,13 +47,14 @@ impl Neighbours {
         (x, y, self.radius.par_chunks_mut(TASK)).into_par_iter().map(Share)
     }
 
-    /// The repulsion on `body` of the people in `rows` whom no screen hides, in m/s².
+    /// The repulsion on somebody at `at` of the people in `rows` whom no screen hides, in m/s².
     #[inline(always)]
     pub(super) fn push<S: Simd>(
         &self,
         simd: S,
         law: &Repulsion,
-        body: &Body,
+        at: Spot,
+        own_radius: f32,
         rows: &[Range<usize>],
         screens: &[Screen],
     ) -> Vector {
@@ -65,21 +65,20 @@ impl Neighbours {
         for row in rows {
             let mut slot = row.start;
             while slot < row.end {
-                let x = S::i32s::from_slice(simd, &self.x[slot..slot + width]) - body.at.x;
-                let y = S::i32s::from_slice(simd, &self.y[slot..slot + width]) - body.at.y;
+                let x = S::i32s::from_slice(simd, &self.x[slot..slot + width]) - at.x;
+                let y = S::i32s::from_slice(simd, &self.y[slot..slot + width]) - at.y;
                 let radius = S::f32s::from_slice(simd, &self.radius[slot..slot + width]);
                 let (x, y): (S::f32s, S::f32s) = (x.to_float(), y.to_float());
                 let squared = x.mul_add(x, y.mul_add(y, SOFTENING));
-                let mut felt = lanes.simd_lt((row.end - slot) as i32)
-                    & squared.simd_lt(law.cutoff_squared)
-                    & radius.simd_gt(0.0);
+                let mut felt =
+                    lanes.simd_lt((row.end - slot) as i32) & squared.simd_lt(law.cutoff_squared);
                 for Screen { a, b } in screens {
                     let (past_a, before_b) = (y * a.x - x * a.y, x * b.y - y * b.x);
                     let behind = (past_a + before_b).simd_gt(a.x * b.y - a.y * b.x);
                     felt = felt & !(past_a.simd_ge(0.0) & before_b.simd_ge(0.0) & behind);
                 }
                 let distance = squared.sqrt();
-                let overlap = felt.select(radius + body.radius - distance, zero);
+                let overlap = felt.select(radius + own_radius - distance, zero);
                 let weight = felt.select(exp2::<S>(overlap * law.decay) / distance, zero);
                 (sum_x, sum_y) = (x.mul_add(weight, sum_x), y.mul_add(weight, sum_y));
                 slot += width;

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::TASK;
-use crate::gpu::params::{CellMap, GONE, NONE};
+use crate::gpu::params::{CellMap, NONE};
 use crate::setup::Crowd;
 
 /// Moving a person costs far less than stepping one.
@@ -30,8 +30,8 @@ impl Sorter {
     }
 
     pub(super) fn sort(&mut self, map: &CellMap, crowd: &mut Crowd) {
-        (crowd.bodies.par_iter().with_min_len(MOVES_PER_TASK))
-            .map(|body| if body.radius == GONE { NONE } else { map.cell(body.at) as u32 })
+        (crowd.spots.par_iter().with_min_len(MOVES_PER_TASK))
+            .map(|&at| if at.is_gone() { NONE } else { map.cell(at) as u32 })
             .collect_into_vec(&mut self.cells);
         let present = || self.cells.iter().enumerate().filter(|&(_, &cell)| cell != NONE);
 
@@ -49,9 +49,10 @@ impl Sorter {
             self.order[self.starts[cell as usize] as usize] = slot as u32;
         }
 
-        gather(&self.order, &crowd.bodies, &mut self.spare.bodies);
-        gather(&self.order, &crowd.motions, &mut self.spare.motions);
-        gather(&self.order, &crowd.ids, &mut self.spare.ids);
+        gather(&self.order, &crowd.spots, &mut self.spare.spots);
+        gather(&self.order, &crowd.velocities, &mut self.spare.velocities);
+        gather(&self.order, &crowd.radii, &mut self.spare.radii);
+        gather(&self.order, &crowd.intents, &mut self.spare.intents);
         std::mem::swap(crowd, &mut self.spare);
     }
 }

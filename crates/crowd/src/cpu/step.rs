@@ -9,7 +9,7 @@ use super::edges::survey;
 use super::pairs::Neighbours;
 use crate::edges::EdgeIndex;
 use crate::gpu::params::{
-    Body, EDGE_LINE, GONE, LOG_DEPARTURE, LOG_EXIT, LOG_LINES, Law, Motion, Spot, Vector,
+    EDGE_LINE, Intent, LOG_DEPARTURE, LOG_EXIT, LOG_LINES, Law, Spot, Vector,
 };
 use crate::setup::Rules;
 
@@ -37,31 +37,33 @@ impl Step<'_> {
     pub(super) fn advance<S: Simd>(
         &self,
         simd: S,
-        bodies: &mut [Body],
-        motions: &mut [Motion],
-        ids: &[u32],
+        spots: &mut [Spot],
+        velocities: &mut [Vector],
+        radii: &[f32],
+        intents: &[Intent],
     ) {
         let law = &self.rules.law;
         let mut screens = Vec::new();
         let mut rows = [const { 0..0 }; MAX_ROWS];
-        let batches =
-            bodies.chunks_mut(BATCH).zip(motions.chunks_mut(BATCH)).zip(ids.chunks(BATCH));
-        for ((bodies, motions), ids) in batches {
+        for first in (0..spots.len()).step_by(BATCH) {
+            let batch = first..spots.len().min(first + BATCH);
             let mut felt = [(Vector::ZERO, 0.0); BATCH];
-            for (body, felt) in bodies.iter().zip(&mut felt) {
-                if body.radius != GONE {
-                    let (walls, clearance_squared) = survey(self.edges, law, body, &mut screens);
-                    let rows = self.rows_in_reach(body.at, &mut rows);
-                    let people = self.seen.push(simd, &law.people, body, rows, &screens);
+            for (slot, felt) in batch.clone().zip(&mut felt) {
+                let (at, radius) = (spots[slot], radii[slot]);
+                if !at.is_gone() {
+                    let (walls, clearance_squared) =
+                        survey(self.edges, law, at, radius, &mut screens);
+                    let rows = self.rows_in_reach(at, &mut rows);
+                    let people = self.seen.push(simd, &law.people, at, radius, rows, &screens);
                     *felt = (people + walls, clearance_squared);
                 }
             }
-            for (((body, motion), &id), (push, clearance_squared)) in
-                bodies.iter_mut().zip(motions).zip(ids).zip(felt)
-            {
-                if body.radius != GONE {
-                    let velocity = accelerate(law, body, motion, push);
-                    motion.velocity = self.walk(body, id, velocity, clearance_squared);
+            for (slot, (push, clearance_squared)) in batch.zip(felt) {
+                let (at, intent) = (spots[slot], &intents[slot]);
+                if !at.is_gone() {
+                    let velocity = accelerate(law, at, velocities[slot], intent, push);
+                    (spots[slot], velocities[slot]) =
+                        self.walk(at, velocity, intent.id, clearance_squared);
                 }
             }
         }
@@ -84,24 +86,29 @@ impl Step<'_> {
         rows
     }
 
-    /// Moves the body unless a wall is in the way, and returns the velocity that it keeps.
+    /// The spot and velocity after the move, which a wall in the way cancels.
     #[inline(always)]
-    fn walk(&self, body: &mut Body, id: u32, velocity: Vector, clearance_squared: f32) -> Vector {
+    fn walk(
+        &self,
+        from: Spot,
+        velocity: Vector,
+        id: u32,
+        clearance_squared: f32,
+    ) -> (Spot, Vector) {
         let law = &self.rules.law;
-        let (from, shift) = (body.at, velocity * law.travel);
+        let shift = velocity * law.travel;
         let whole = |units: f32| units.round_ties_even() as i32;
         let to = Spot { x: from.x + whole(shift.x), y: from.y + whole(shift.y) };
         let range = law.max_speed * law.travel + 2.0 * law.wall_margin;
         if clearance_squared <= range * range {
             if self.edges.near(from).any(|edge| edge.blocks(from, to, law.wall_margin)) {
-                return Vector::ZERO;
+                return (from, Vector::ZERO);
             }
             if self.log_crossings(id, from, to) {
-                body.radius = GONE;
+                return (Spot::GONE, velocity);
             }
         }
-        body.at = to;
-        velocity
+        (to, velocity)
     }
 
     /// Logs the lines and exits that the move crosses, and returns whether the person has left.
@@ -125,11 +132,9 @@ impl Step<'_> {
 
 /// The velocity after one step, given the repulsion of people and walls.
 #[inline(always)]
-fn accelerate(law: &Law, body: &Body, motion: &Motion, push: Vector) -> Vector {
-    let velocity = motion.velocity;
-    let to_goal =
-        Vector { x: motion.goal.x - body.at.x as f32, y: motion.goal.y - body.at.y as f32 };
-    let wanted = to_goal * (body.desired_speed / to_goal.dot(to_goal).sqrt().max(law.arrival));
+fn accelerate(law: &Law, at: Spot, velocity: Vector, intent: &Intent, push: Vector) -> Vector {
+    let to_goal = Vector { x: intent.goal.x - at.x as f32, y: intent.goal.y - at.y as f32 };
+    let wanted = to_goal * (intent.desired_speed / to_goal.dot(to_goal).sqrt().max(law.arrival));
     let drive = (wanted + velocity * -1.0) * law.relaxation_rate;
     let acceleration = (drive + push).capped(law.max_acceleration);
     (velocity + acceleration * law.time_step).capped(law.max_speed)

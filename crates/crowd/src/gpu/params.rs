@@ -4,7 +4,7 @@
 
 #[doc = " Threads per block of the step kernel."]
 pub const STEP_BLOCK: u32 = 128;
-#[doc = " Neighbours that a thread loads at once. Body arrays are padded by this many."]
+#[doc = " Neighbours that a thread loads at once. Spots and radii are padded by this many."]
 pub const PAIR_BATCH: u32 = 4;
 #[doc = " An empty entry of the log, or the cell of a slot that holds nobody."]
 pub const NONE: u32 = 4294967295;
@@ -22,9 +22,9 @@ pub const EDGE_DOOR: u32 = 1;
 pub const EDGE_EXIT: u32 = 2;
 #[doc = " A counting line."]
 pub const EDGE_LINE: u32 = 3;
-#[doc = " The radius of somebody who has left. It makes their force on others underflow to zero."]
-pub const GONE: f32 = -1000000015047466200000000000000.0;
-#[doc = " A point of the lattice. Both coordinates are positive."]
+#[doc = " Both coordinates of somebody who has left: the lattice's corner, which is out of anybody's\n reach."]
+pub const GONE: i32 = 0;
+#[doc = " A point of the lattice. Within a plan, both coordinates are positive."]
 #[repr(C)]
 #[repr(align(8))]
 #[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
@@ -41,6 +41,7 @@ const _: () = {
 };
 #[doc = " A displacement, velocity or acceleration."]
 #[repr(C)]
+#[repr(align(8))]
 #[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
 pub struct Vector {
     pub x: f32,
@@ -49,43 +50,28 @@ pub struct Vector {
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
     ["Size of Vector"][::std::mem::size_of::<Vector>() - 8usize];
-    ["Alignment of Vector"][::std::mem::align_of::<Vector>() - 4usize];
+    ["Alignment of Vector"][::std::mem::align_of::<Vector>() - 8usize];
     ["Offset of field: Vector::x"][::std::mem::offset_of!(Vector, x) - 0usize];
     ["Offset of field: Vector::y"][::std::mem::offset_of!(Vector, y) - 4usize];
 };
-#[doc = " The part of a person that neighbours read."]
+#[doc = " The part of a person that steps neither change nor show to neighbours."]
 #[repr(C)]
 #[repr(align(16))]
 #[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
-pub struct Body {
-    pub at: Spot,
-    pub radius: f32,
+pub struct Intent {
+    pub goal: Vector,
     #[doc = " In m/s."]
     pub desired_speed: f32,
+    pub id: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of Body"][::std::mem::size_of::<Body>() - 16usize];
-    ["Alignment of Body"][::std::mem::align_of::<Body>() - 16usize];
-    ["Offset of field: Body::at"][::std::mem::offset_of!(Body, at) - 0usize];
-    ["Offset of field: Body::radius"][::std::mem::offset_of!(Body, radius) - 8usize];
-    ["Offset of field: Body::desired_speed"][::std::mem::offset_of!(Body, desired_speed) - 12usize];
-};
-#[doc = " The part of a person that nobody else reads."]
-#[repr(C)]
-#[repr(align(16))]
-#[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
-pub struct Motion {
-    #[doc = " In m/s."]
-    pub velocity: Vector,
-    pub goal: Vector,
-}
-#[allow(clippy::unnecessary_operation, clippy::identity_op)]
-const _: () = {
-    ["Size of Motion"][::std::mem::size_of::<Motion>() - 16usize];
-    ["Alignment of Motion"][::std::mem::align_of::<Motion>() - 16usize];
-    ["Offset of field: Motion::velocity"][::std::mem::offset_of!(Motion, velocity) - 0usize];
-    ["Offset of field: Motion::goal"][::std::mem::offset_of!(Motion, goal) - 8usize];
+    ["Size of Intent"][::std::mem::size_of::<Intent>() - 16usize];
+    ["Alignment of Intent"][::std::mem::align_of::<Intent>() - 16usize];
+    ["Offset of field: Intent::goal"][::std::mem::offset_of!(Intent, goal) - 0usize];
+    ["Offset of field: Intent::desired_speed"]
+        [::std::mem::offset_of!(Intent, desired_speed) - 8usize];
+    ["Offset of field: Intent::id"][::std::mem::offset_of!(Intent, id) - 12usize];
 };
 #[doc = " A segment from `a` to `b`. People are to the left of walls and of exit edges."]
 #[repr(C)]
@@ -203,7 +189,7 @@ const _: () = {
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct CountParams {
-    pub bodies: *const Body,
+    pub spots: *const Spot,
     pub starts: *const u32,
     pub counts: *mut u32,
     pub tickets: *mut Ticket,
@@ -215,7 +201,7 @@ pub struct CountParams {
 const _: () = {
     ["Size of CountParams"][::std::mem::size_of::<CountParams>() - 56usize];
     ["Alignment of CountParams"][::std::mem::align_of::<CountParams>() - 8usize];
-    ["Offset of field: CountParams::bodies"][::std::mem::offset_of!(CountParams, bodies) - 0usize];
+    ["Offset of field: CountParams::spots"][::std::mem::offset_of!(CountParams, spots) - 0usize];
     ["Offset of field: CountParams::starts"][::std::mem::offset_of!(CountParams, starts) - 8usize];
     ["Offset of field: CountParams::counts"][::std::mem::offset_of!(CountParams, counts) - 16usize];
     ["Offset of field: CountParams::tickets"]
@@ -231,29 +217,24 @@ const _: () = {
 pub struct ScatterParams {
     pub tickets: *const Ticket,
     pub starts: *const u32,
-    pub ids: *const u32,
-    pub old_ids: *mut u32,
     pub counts: *mut u32,
     pub members: *mut u32,
     pub capacity: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of ScatterParams"][::std::mem::size_of::<ScatterParams>() - 56usize];
+    ["Size of ScatterParams"][::std::mem::size_of::<ScatterParams>() - 40usize];
     ["Alignment of ScatterParams"][::std::mem::align_of::<ScatterParams>() - 8usize];
     ["Offset of field: ScatterParams::tickets"]
         [::std::mem::offset_of!(ScatterParams, tickets) - 0usize];
     ["Offset of field: ScatterParams::starts"]
         [::std::mem::offset_of!(ScatterParams, starts) - 8usize];
-    ["Offset of field: ScatterParams::ids"][::std::mem::offset_of!(ScatterParams, ids) - 16usize];
-    ["Offset of field: ScatterParams::old_ids"]
-        [::std::mem::offset_of!(ScatterParams, old_ids) - 24usize];
     ["Offset of field: ScatterParams::counts"]
-        [::std::mem::offset_of!(ScatterParams, counts) - 32usize];
+        [::std::mem::offset_of!(ScatterParams, counts) - 16usize];
     ["Offset of field: ScatterParams::members"]
-        [::std::mem::offset_of!(ScatterParams, members) - 40usize];
+        [::std::mem::offset_of!(ScatterParams, members) - 24usize];
     ["Offset of field: ScatterParams::capacity"]
-        [::std::mem::offset_of!(ScatterParams, capacity) - 48usize];
+        [::std::mem::offset_of!(ScatterParams, capacity) - 32usize];
 };
 #[doc = " Arguments of `crowd_reorder`."]
 #[repr(C)]
@@ -262,18 +243,20 @@ pub struct ReorderParams {
     pub tickets: *const Ticket,
     pub starts: *const u32,
     pub members: *const u32,
-    pub bodies: *const Body,
-    pub motions: *const Motion,
-    pub old_ids: *const u32,
-    pub sorted_bodies: *mut Body,
-    pub sorted_motions: *mut Motion,
-    pub ids: *mut u32,
+    pub spots: *const Spot,
+    pub velocities: *const Vector,
+    pub radii: *const f32,
+    pub intents: *const Intent,
+    pub sorted_spots: *mut Spot,
+    pub sorted_velocities: *mut Vector,
+    pub sorted_radii: *mut f32,
+    pub sorted_intents: *mut Intent,
     pub sorts: *mut u32,
     pub capacity: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of ReorderParams"][::std::mem::size_of::<ReorderParams>() - 88usize];
+    ["Size of ReorderParams"][::std::mem::size_of::<ReorderParams>() - 104usize];
     ["Alignment of ReorderParams"][::std::mem::align_of::<ReorderParams>() - 8usize];
     ["Offset of field: ReorderParams::tickets"]
         [::std::mem::offset_of!(ReorderParams, tickets) - 0usize];
@@ -281,29 +264,34 @@ const _: () = {
         [::std::mem::offset_of!(ReorderParams, starts) - 8usize];
     ["Offset of field: ReorderParams::members"]
         [::std::mem::offset_of!(ReorderParams, members) - 16usize];
-    ["Offset of field: ReorderParams::bodies"]
-        [::std::mem::offset_of!(ReorderParams, bodies) - 24usize];
-    ["Offset of field: ReorderParams::motions"]
-        [::std::mem::offset_of!(ReorderParams, motions) - 32usize];
-    ["Offset of field: ReorderParams::old_ids"]
-        [::std::mem::offset_of!(ReorderParams, old_ids) - 40usize];
-    ["Offset of field: ReorderParams::sorted_bodies"]
-        [::std::mem::offset_of!(ReorderParams, sorted_bodies) - 48usize];
-    ["Offset of field: ReorderParams::sorted_motions"]
-        [::std::mem::offset_of!(ReorderParams, sorted_motions) - 56usize];
-    ["Offset of field: ReorderParams::ids"][::std::mem::offset_of!(ReorderParams, ids) - 64usize];
+    ["Offset of field: ReorderParams::spots"]
+        [::std::mem::offset_of!(ReorderParams, spots) - 24usize];
+    ["Offset of field: ReorderParams::velocities"]
+        [::std::mem::offset_of!(ReorderParams, velocities) - 32usize];
+    ["Offset of field: ReorderParams::radii"]
+        [::std::mem::offset_of!(ReorderParams, radii) - 40usize];
+    ["Offset of field: ReorderParams::intents"]
+        [::std::mem::offset_of!(ReorderParams, intents) - 48usize];
+    ["Offset of field: ReorderParams::sorted_spots"]
+        [::std::mem::offset_of!(ReorderParams, sorted_spots) - 56usize];
+    ["Offset of field: ReorderParams::sorted_velocities"]
+        [::std::mem::offset_of!(ReorderParams, sorted_velocities) - 64usize];
+    ["Offset of field: ReorderParams::sorted_radii"]
+        [::std::mem::offset_of!(ReorderParams, sorted_radii) - 72usize];
+    ["Offset of field: ReorderParams::sorted_intents"]
+        [::std::mem::offset_of!(ReorderParams, sorted_intents) - 80usize];
     ["Offset of field: ReorderParams::sorts"]
-        [::std::mem::offset_of!(ReorderParams, sorts) - 72usize];
+        [::std::mem::offset_of!(ReorderParams, sorts) - 88usize];
     ["Offset of field: ReorderParams::capacity"]
-        [::std::mem::offset_of!(ReorderParams, capacity) - 80usize];
+        [::std::mem::offset_of!(ReorderParams, capacity) - 96usize];
 };
-#[doc = " Arguments of `crowd_step`."]
+#[doc = " Arguments of `crowd_step_equal` and `crowd_step_mixed`."]
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct StepParams {
-    pub bodies: *const Body,
-    pub motions: *const Motion,
-    pub ids: *const u32,
+    pub spots: *const Spot,
+    pub radii: *const f32,
+    pub intents: *const Intent,
     #[doc = " The first slot of each cell, then the number of people at the last sort."]
     pub starts: *const u32,
     pub edges: *const Edge,
@@ -311,8 +299,9 @@ pub struct StepParams {
     pub edge_lists: *const u32,
     #[doc = " The number of sorts so far."]
     pub sorts: *const u32,
-    pub next_bodies: *mut Body,
-    pub next_motions: *mut Motion,
+    pub next_spots: *mut Spot,
+    #[doc = " In m/s."]
+    pub velocities: *mut Vector,
     #[doc = " Columns of `capacity` entries, indexed by id."]
     pub log: *mut u32,
     pub law: Law,
@@ -331,9 +320,9 @@ pub struct StepParams {
 const _: () = {
     ["Size of StepParams"][::std::mem::size_of::<StepParams>() - 192usize];
     ["Alignment of StepParams"][::std::mem::align_of::<StepParams>() - 8usize];
-    ["Offset of field: StepParams::bodies"][::std::mem::offset_of!(StepParams, bodies) - 0usize];
-    ["Offset of field: StepParams::motions"][::std::mem::offset_of!(StepParams, motions) - 8usize];
-    ["Offset of field: StepParams::ids"][::std::mem::offset_of!(StepParams, ids) - 16usize];
+    ["Offset of field: StepParams::spots"][::std::mem::offset_of!(StepParams, spots) - 0usize];
+    ["Offset of field: StepParams::radii"][::std::mem::offset_of!(StepParams, radii) - 8usize];
+    ["Offset of field: StepParams::intents"][::std::mem::offset_of!(StepParams, intents) - 16usize];
     ["Offset of field: StepParams::starts"][::std::mem::offset_of!(StepParams, starts) - 24usize];
     ["Offset of field: StepParams::edges"][::std::mem::offset_of!(StepParams, edges) - 32usize];
     ["Offset of field: StepParams::edge_starts"]
@@ -341,10 +330,10 @@ const _: () = {
     ["Offset of field: StepParams::edge_lists"]
         [::std::mem::offset_of!(StepParams, edge_lists) - 48usize];
     ["Offset of field: StepParams::sorts"][::std::mem::offset_of!(StepParams, sorts) - 56usize];
-    ["Offset of field: StepParams::next_bodies"]
-        [::std::mem::offset_of!(StepParams, next_bodies) - 64usize];
-    ["Offset of field: StepParams::next_motions"]
-        [::std::mem::offset_of!(StepParams, next_motions) - 72usize];
+    ["Offset of field: StepParams::next_spots"]
+        [::std::mem::offset_of!(StepParams, next_spots) - 64usize];
+    ["Offset of field: StepParams::velocities"]
+        [::std::mem::offset_of!(StepParams, velocities) - 72usize];
     ["Offset of field: StepParams::log"][::std::mem::offset_of!(StepParams, log) - 80usize];
     ["Offset of field: StepParams::law"][::std::mem::offset_of!(StepParams, law) - 88usize];
     ["Offset of field: StepParams::map"][::std::mem::offset_of!(StepParams, map) - 140usize];

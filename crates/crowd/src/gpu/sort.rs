@@ -18,7 +18,6 @@ pub(super) struct Sorter {
     counts: Buffer<u32>,
     tickets: Buffer<Ticket>,
     members: Buffer<u32>,
-    old_ids: Buffer<u32>,
     scan: Scan,
 }
 
@@ -28,7 +27,6 @@ impl Sorter {
             counts: stream.zeros("cell counts", cells + 1)?,
             tickets: stream.zeros("sort tickets", capacity)?,
             members: stream.zeros("cell members", capacity)?,
-            old_ids: stream.zeros("ids", capacity)?,
             scan: Scan::new(stream)?,
         })
     }
@@ -36,14 +34,14 @@ impl Sorter {
 
 impl Memory {
     pub(super) fn sort(&mut self, stream: &Stream) -> Result<()> {
-        let Sorter { counts, tickets, members, old_ids, scan } = &mut self.sorter;
-        let [current, spare] = &mut self.frames;
+        let Sorter { counts, tickets, members, scan } = &mut self.sorter;
+        let ([spots, spare_spots], [current, spare]) = (&mut self.spots, &mut self.details);
         let (grid, capacity) = (Grid::covering(self.capacity, BLOCK), self.capacity as u32);
         // SAFETY: the per-person buffers hold `capacity` entries, and slots come from a scan of at
         // most that many people. Everybody is inside the plan, so their cell is below `cells`.
         unsafe {
             stream.launch(&COUNT, grid, |b| CountParams {
-                bodies: b.read(&current.bodies),
+                spots: b.read(&*spots),
                 starts: b.read(&self.starts),
                 counts: b.write(&mut *counts),
                 tickets: b.write(&mut *tickets),
@@ -55,8 +53,6 @@ impl Memory {
             stream.launch(&SCATTER, grid, |b| ScatterParams {
                 tickets: b.read(&*tickets),
                 starts: b.read(&self.starts),
-                ids: b.read(&self.ids),
-                old_ids: b.write(&mut *old_ids),
                 counts: b.write(counts),
                 members: b.write(&mut *members),
                 capacity,
@@ -65,17 +61,20 @@ impl Memory {
                 tickets: b.read(&*tickets),
                 starts: b.read(&self.starts),
                 members: b.read(&*members),
-                bodies: b.read(&current.bodies),
-                motions: b.read(&current.motions),
-                old_ids: b.read(&*old_ids),
-                sorted_bodies: b.write(&mut spare.bodies),
-                sorted_motions: b.write(&mut spare.motions),
-                ids: b.write(&mut self.ids),
+                spots: b.read(&*spots),
+                velocities: b.read(&current.velocities),
+                radii: b.read(&current.radii),
+                intents: b.read(&current.intents),
+                sorted_spots: b.write(spare_spots),
+                sorted_velocities: b.write(&mut spare.velocities),
+                sorted_radii: b.write(&mut spare.radii),
+                sorted_intents: b.write(&mut spare.intents),
                 sorts: b.write(&mut self.sorts),
                 capacity,
             })?;
         }
-        self.frames.swap(0, 1);
+        self.spots.swap(0, 1);
+        self.details.swap(0, 1);
         Ok(())
     }
 }
