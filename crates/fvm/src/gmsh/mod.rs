@@ -1,0 +1,144 @@
+//! Reads Gmsh's MSH format: versions 2.2 and 4.1, ASCII and binary.
+
+mod assemble;
+mod cursor;
+mod v2;
+mod v4;
+
+use std::fmt;
+
+use self::assemble::Contents;
+use self::cursor::Cursor;
+use crate::{Mesh, Shape};
+
+/// Why a file could not be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages describe the variants and their fields")]
+pub enum Error {
+    #[error("{place}: {problem}")]
+    Syntax { place: Place, problem: Problem },
+    #[error("there is no $MeshFormat section, so this is not a Gmsh 2.2 or 4.1 mesh")]
+    NotGmsh,
+    #[error("the file has no cells")]
+    NoCells,
+    #[error("element {tag}: {error}")]
+    Element { tag: u64, error: Box<crate::Error> },
+    #[error(transparent)]
+    Mesh(#[from] crate::Error),
+}
+
+/// Where in a file a problem is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// In an ASCII file, counting from 1.
+    Line(usize),
+    /// In a binary file, counting from 0.
+    Byte(usize),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::Byte(byte) => write!(f, "byte {byte}"),
+        }
+    }
+}
+
+/// What is wrong at a place in a file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages describe the variants and their fields")]
+pub enum Problem {
+    #[error("expected {expected}, found {found:?}")]
+    Unexpected { expected: &'static str, found: String },
+    #[error("the file ends where {expected} should be")]
+    Truncated { expected: &'static str },
+    #[error("section ${section} has no $End{section}")]
+    Unclosed { section: String },
+    #[error("{what} is {count}, more than the rest of the file can hold")]
+    Count { what: &'static str, count: u64 },
+    #[error("the section announces {announced} entries, but has {found}")]
+    Total { announced: usize, found: usize },
+    #[error("MSH version {0} is not supported; save the mesh as version 4.1 or 2.2")]
+    Version(String),
+    #[error("element type {0} is not supported")]
+    ElementType(i32),
+    #[error("node {0} is not in $Nodes")]
+    UnknownNode(u64),
+    #[error("node {0} is defined twice")]
+    RepeatedNode(u64),
+}
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// Parses the bytes of a `.msh` file.
+///
+/// The cells are the elements of the highest dimension, in the file's order; those of higher
+/// order count by their corners. Physical groups of cells and faces become the mesh's groups, and
+/// one without a name is called by its number. `$Periodic` becomes the mesh's periodic pairs.
+pub fn read(bytes: &[u8]) -> Result<Mesh> {
+    let mut cursor = Cursor::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+    let mut contents = Contents::default();
+    let mut entities = v4::Entities::default();
+    let mut version = None;
+    while let Some(section) = cursor.next_section() {
+        match (section, version) {
+            (b"MeshFormat", _) => version = Some(cursor.format()?),
+            (b"Nodes" | b"Elements", None) => return Err(Error::NotGmsh),
+            (b"PhysicalNames", _) => names(&mut cursor, &mut contents)?,
+            (b"Nodes", Some(2)) => v2::nodes(&mut cursor, &mut contents, false)?,
+            (b"ParametricNodes", Some(2)) => v2::nodes(&mut cursor, &mut contents, true)?,
+            (b"Elements", Some(2)) => v2::elements(&mut cursor, &mut contents)?,
+            (b"Periodic", Some(2)) => v2::periodic(&mut cursor, &mut contents)?,
+            (b"Entities", Some(4)) => entities.read(&mut cursor, false)?,
+            (b"PartitionedEntities", Some(4)) => entities.read(&mut cursor, true)?,
+            (b"Nodes", Some(4)) => v4::nodes(&mut cursor, &mut contents)?,
+            (b"Elements", Some(4)) => v4::elements(&mut cursor, &mut contents, &entities)?,
+            (b"Periodic", Some(4)) => v4::periodic(&mut cursor, &mut contents)?,
+            _ => cursor.skip_section(section)?,
+        }
+        cursor.end_section(section)?;
+    }
+    version.ok_or(Error::NotGmsh)?;
+    contents.into_mesh()
+}
+
+fn names(cursor: &mut Cursor, contents: &mut Contents) -> Result<()> {
+    for _ in 0..cursor.count("the number of names")? {
+        let key = (cursor.dimension()?, cursor.int("a group number")?);
+        let name = String::from_utf8_lossy(cursor.line());
+        contents.names.insert(key, name.trim_matches('"').to_owned());
+    }
+    Ok(())
+}
+
+/// The shape of an element type, `None` for a point, and its number of nodes.
+#[derive(Clone, Copy)]
+struct Kind {
+    shape: Option<Shape>,
+    nodes: usize,
+}
+
+/// Gmsh's type numbers, each with its number of nodes.
+const TYPES: [(Option<Shape>, &[(i32, usize)]); 8] = [
+    (Some(Shape::Tetrahedron), &[(4, 4), (11, 10), (29, 20), (30, 35), (31, 56), (137, 16)]),
+    (Some(Shape::Hexahedron), &[(5, 8), (12, 27), (17, 20), (92, 64), (93, 125), (99, 32)]),
+    (Some(Shape::Triangle), &[(2, 3), (9, 6), (20, 9), (21, 10), (22, 12), (23, 15), (25, 21)]),
+    (Some(Shape::Quadrilateral), &[(3, 4), (10, 9), (16, 8), (36, 16), (37, 25), (39, 12)]),
+    (Some(Shape::Prism), &[(6, 6), (13, 18), (18, 15), (90, 40), (91, 75), (111, 24)]),
+    (Some(Shape::Pyramid), &[(7, 5), (14, 14), (19, 13), (118, 30), (119, 55), (125, 21)]),
+    (Some(Shape::Line), &[(1, 2), (8, 3), (26, 4), (27, 5), (28, 6)]),
+    (None, &[(15, 1)]),
+];
+
+impl Kind {
+    fn read(cursor: &mut Cursor) -> Result<Self> {
+        let number = cursor.int("an element type")?;
+        let found = TYPES.iter().find_map(|&(shape, types)| {
+            types.iter().find(|known| known.0 == number).map(|known| Self { shape, nodes: known.1 })
+        });
+        found.ok_or_else(|| cursor.error(Problem::ElementType(number)))
+    }
+}

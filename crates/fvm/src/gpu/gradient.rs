@@ -1,0 +1,37 @@
+//! Launches `gradient.cu`.
+
+use gpu_core::{Image, Kernel, Stream};
+
+use super::params::{GradientParams, SAMPLE_BYTES};
+use crate::operator::{Pass, Workspace};
+use crate::{Gradient, Real, Result};
+
+static IMAGE: Image = gpu_core::image!("gradient");
+const GRADIENT: [&str; 2] = ["fvm_gradient_f32", "fvm_gradient_f64"];
+
+pub(crate) fn run<R: Real>(stream: &Stream, pass: &Pass<R>, work: &mut Workspace<R>) -> Result<()> {
+    let kernel = Kernel::new(&IMAGE, super::instance::<R>(GRADIENT));
+    let grid = super::grid(pass, pass.plan.sizes.samples * SAMPLE_BYTES as usize);
+    let (mesh, scheme) = (super::tiles(pass.plan)?, pass.inputs.scheme);
+    let (laws, values) = (pass.inputs.laws.device()?, pass.values.device()?);
+    let slopes = work.slopes.device_mut()?;
+    let limits = work.limits.as_mut().map(|limits| limits.device_mut()).transpose()?;
+    let (limiter, smoothing) = scheme.convection.limiter();
+    // SAFETY: the plan's indices lie within its tables, a `Pass` and its workspace have arrays of
+    // the plan's sizes, `limits` exists if there is a limiter, and shared memory fits every tile.
+    unsafe {
+        stream.launch(&kernel, grid, |b| GradientParams {
+            mesh: mesh(b),
+            laws: b.read(laws),
+            values: b.read(values),
+            slopes: b.write(slopes),
+            limits: limits.map_or(std::ptr::null_mut(), |limits| b.write(limits)),
+            unspanned: pass.plan.unspanned,
+            smoothing: R::from_f64(smoothing),
+            components: pass.inputs.components as u32,
+            green_gauss: u32::from(scheme.gradient == Gradient::GreenGauss),
+            limiter,
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,44 @@
+//! The `fvm` command.
+
+mod cli;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use gpu_core::cli::Common;
+
+/// Finite volumes on unstructured meshes, on the GPU or the CPU
+#[derive(Parser)]
+#[command(version)]
+struct Args {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Read a mesh, check it, and report its size, groups and quality
+    Mesh {
+        /// A Gmsh file, version 2.2 or 4.1, ASCII or binary; it may be gzipped
+        mesh: PathBuf,
+        /// Also evaluate the residual of a linear field, which should be zero
+        #[arg(long)]
+        linear_test: bool,
+    },
+    /// Write a small commented mesh to start from
+    Example {
+        /// The folder to write it in
+        dir: PathBuf,
+    },
+}
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    gpu_core::cli::run(&args.common, |session| match &args.command {
+        Command::Mesh { mesh, linear_test } => cli::mesh::run(session, mesh, *linear_test),
+        Command::Example { dir } => cli::example(dir),
+    })
+}

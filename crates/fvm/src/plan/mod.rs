@@ -1,0 +1,213 @@
+//! A mesh renumbered, tiled and placed on a backend.
+
+mod links;
+mod order;
+mod tiles;
+
+use std::sync::Arc;
+
+use gpu_core::{Array, Backend, Job};
+use rayon::prelude::*;
+
+use self::links::Links;
+pub(crate) use self::tiles::NO_SIDE;
+use crate::error::check_limit;
+use crate::gpu::params::{BoundaryFace, FACE_QUANTITIES, FACE_RUN, Symmetric, Tile};
+use crate::mesh::{Epochs, Side};
+use crate::vector::Vector;
+use crate::{MAX_ENTRIES, Mesh, Real, Result};
+
+/// What one residual costs a CPU core for each face, in seconds.
+const CPU_SECONDS_PER_FACE: f64 = 2e-8;
+
+/// A mesh made ready for a backend, in precision `R`. Clones share their memory.
+///
+/// A plan serves any number of operators and fields, but only the mesh that it was built from, and
+/// only until that mesh changes.
+#[derive(Clone, Debug)]
+pub struct Plan<R: Real>(pub(crate) Arc<Tables<R>>);
+
+/// The arrays are those of `TilesView`, which describes them.
+#[derive(Debug)]
+pub(crate) struct Tables<R> {
+    pub backend: Backend,
+    epochs: Epochs,
+    /// The mesh's cell at each place, and the place of each of its cells.
+    pub order: Vec<u32>,
+    pub places: Vec<u32>,
+    /// The mesh's side for each of the tiles' faces and boundary faces.
+    pub face_sides: Vec<Side>,
+    pub boundary_sides: Vec<Side>,
+    /// A host copy of `tiles`.
+    pub headers: Vec<Tile>,
+    pub sizes: crate::gpu::SharedSizes,
+    pub unspanned: Symmetric<R>,
+    pub tiles: Array<Tile>,
+    pub centres: Array<f64>,
+    pub images: Array<u32>,
+    pub halo: Array<u32>,
+    pub neighbours: Array<u32>,
+    pub slots: Array<u32>,
+    pub ends: Array<u32>,
+    pub faces: Array<R>,
+    pub offsets: Array<R>,
+    pub conductances: Array<R>,
+    pub volumes: Array<R>,
+    pub boundary: Array<BoundaryFace>,
+}
+
+/// A table of `N` quantities for each face, in runs.
+pub(crate) fn face_table<R: Real, const N: usize>(
+    sides: &[Side],
+    quantities: impl Fn(Side) -> [f64; N] + Sync,
+) -> Vec<R> {
+    let run = FACE_RUN as usize;
+    let mut table = bytemuck::zeroed_vec(sides.len() * N);
+    table.par_chunks_mut(run * N).zip(sides.par_chunks(run)).for_each(|(table, sides)| {
+        for (lane, &side) in sides.iter().enumerate().filter(|face| *face.1 != NO_SIDE) {
+            for (quantity, value) in quantities(side).into_iter().enumerate() {
+                table[quantity * run + lane] = R::from_f64(value);
+            }
+        }
+    });
+    table
+}
+
+fn boundary_faces(links: &Links, headers: &[Tile], sides: &[Side]) -> Vec<BoundaryFace> {
+    let of_tile = |&tile: &Tile| {
+        sides[tile.first_boundary as usize..][..tile.boundary as usize].iter().map(move |&side| {
+            let (area, offset) = (links.mesh.outward(side), links.mesh.offset(side));
+            let tangent = offset - area.unit() * offset.dot(area.unit());
+            let cell = u64::from(links.places[links.mesh.cell_of(side)] - tile.first_cell);
+            BoundaryFace { area: area.0, offset: offset.0, tangent: tangent.0, cell }
+        })
+    };
+    headers.par_iter().flat_map_iter(of_tile).collect()
+}
+
+impl<R: Real> Plan<R> {
+    /// An estimate, for [`Backend::select`], of evaluating `residuals` residuals of `components`
+    /// components each.
+    pub fn job(mesh: &Mesh, components: usize, residuals: usize) -> Job {
+        let (real, components) = (size_of::<R>() as f64, components as f64);
+        // Faces between tiles are stored twice, which adds about a third.
+        let bytes = mesh.internal_faces() as f64 * (12.0 * real + 16.0)
+            + mesh.boundary_faces() as f64 * (84.0 + 48.0 * components)
+            + mesh.cells() as f64 * (24.0 + real + 8.0 * real * components);
+        let faces = mesh.faces() as f64 * components * residuals as f64;
+        let cpu_seconds = faces * CPU_SECONDS_PER_FACE / rayon::current_num_threads() as f64;
+        Job { device_bytes: bytes as u64, cpu_seconds }
+    }
+
+    /// Renumbers `mesh` for locality and copies it to `backend`.
+    pub fn new(backend: &Backend, mesh: &Mesh) -> Result<Self> {
+        let _stage = backend.stage("plan");
+        let [[xx, xy, xz], [_, yy, yz], [_, _, zz]] =
+            mesh.unspanned()?.map(|row| row.0.map(R::from_f64));
+        if backend.stream().is_none() {
+            backend.check_memory("the plan", Self::job(mesh, 0, 0).device_bytes)?;
+        }
+        let order = order::cell_order(mesh);
+        let mut places = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&cell, place)| places[cell as usize] = place);
+        let links = Links::new(mesh, &order, &places)?;
+        let mut drafts = tiles::drafts(&links, &order);
+        let entries = drafts.iter().map(|draft| draft.ends.len() + draft.boundary.len()).sum();
+        check_limit("faces of tiles", entries, MAX_ENTRIES)?;
+        let headers = tiles::headers(&drafts);
+        let face_sides = tiles::join(&mut drafts, |draft| &mut draft.sides);
+        let boundary_sides = tiles::join(&mut drafts, |draft| &mut draft.boundary);
+
+        let mut indices = |label, table: fn(&mut tiles::Draft) -> &mut Vec<u32>| {
+            backend.array_from(label, &tiles::join(&mut drafts, table))
+        };
+        let halo = indices("halo", |draft| &mut draft.halo)?;
+        let neighbours = indices("neighbours", |draft| &mut draft.neighbours)?;
+        let slots = indices("flux slots", |draft| &mut draft.slots)?;
+        let ends = indices("face ends", |draft| &mut draft.ends)?;
+        let record = |side| -> [f64; FACE_QUANTITIES as usize] {
+            let area = mesh.outward(side);
+            let projected = area.dot(links.span(side));
+            let Vector([x, y, z]) = area * projected.sqrt().recip();
+            [x, y, z, 1.0 - area.dot(mesh.offset(side)) / projected]
+        };
+        let conductance = |side| {
+            let area = mesh.outward(side);
+            [area.dot(area) / area.dot(links.span(side))]
+        };
+        let faces = backend.array_from("face geometry", &face_table(&face_sides, record))?;
+        let offset = |side| mesh.offset(side).0;
+        let offsets = backend.array_from("face offsets", &face_table(&face_sides, offset))?;
+        let conductances =
+            backend.array_from("conductances", &face_table(&face_sides, conductance))?;
+        let volume = |&cell: &u32| R::from_f64(mesh.volumes()[cell as usize]);
+        let volumes: Vec<R> = order.par_iter().map(volume).collect();
+        let boundary = boundary_faces(&links, &headers, &boundary_sides);
+        Ok(Self(Arc::new(Tables {
+            backend: backend.clone(),
+            epochs: mesh.epochs(),
+            tiles: backend.array_from("tiles", &headers)?,
+            centres: backend.array_from("centroids", links.centres.as_flattened())?,
+            images: backend.array_from("periodic images", &links.images)?,
+            volumes: backend.array_from("volumes", &volumes)?,
+            boundary: backend.array_from("boundary faces", &boundary)?,
+            sizes: crate::gpu::SharedSizes::new(&headers),
+            order,
+            places,
+            face_sides,
+            boundary_sides,
+            headers,
+            unspanned: Symmetric { xx, xy, xz, yy, yz, zz },
+            halo,
+            neighbours,
+            slots,
+            ends,
+            faces,
+            offsets,
+            conductances,
+        })))
+    }
+
+    /// Where the plan lives.
+    pub fn backend(&self) -> &Backend {
+        &self.0.backend
+    }
+
+    /// The number of cells.
+    pub fn cells(&self) -> usize {
+        self.0.order.len()
+    }
+
+    /// The mesh's cell at each place of the arrays behind this plan's fields.
+    pub fn cell_order(&self) -> &[u32] {
+        &self.0.order
+    }
+
+    /// Fails unless `mesh` is the one that this plan was built from, unchanged since.
+    pub fn check(&self, mesh: &Mesh) -> Result<()> {
+        mesh.check_epochs(self.0.epochs)
+    }
+
+    /// Puts values, given for the mesh's cells one component after another, in the plan's order.
+    pub(crate) fn arrange<T: Send>(
+        &self,
+        components: usize,
+        value: impl Fn(usize, usize) -> T + Sync,
+    ) -> Vec<T> {
+        let mut arranged = Vec::with_capacity(components * self.cells());
+        for component in 0..components {
+            arranged
+                .par_extend(self.0.order.par_iter().map(|&cell| value(component, cell as usize)));
+        }
+        arranged
+    }
+
+    /// The inverse of [`Self::arrange`].
+    pub(crate) fn restore<T: Copy + Send + Sync>(&self, arranged: &[T]) -> Vec<T> {
+        let mut values = Vec::with_capacity(arranged.len());
+        for component in arranged.chunks(self.cells().max(1)) {
+            values.par_extend(self.0.places.par_iter().map(|&place| component[place as usize]));
+        }
+        values
+    }
+}
