@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Point;
+use crate::{Outcome, Point};
 
 /// The result of this crate's operations.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -24,6 +24,9 @@ pub enum Error {
     /// The plan is too wide to be in metres.
     #[error("the plan is {extent:.0} across, over the limit of {limit} m; is it in metres?")]
     TooWide { extent: f64, limit: f64 },
+    /// The plan is too small to be in metres.
+    #[error("the plan covers only {size:.1e} m²; is it in metres, and not in degrees?")]
+    TooSmall { size: f64 },
     /// Two exits, or two lines, share a name.
     #[error("the name `{0}` is used twice")]
     DuplicateName(String),
@@ -56,9 +59,9 @@ pub enum Error {
     NoExitInSight(Places),
     /// People have stopped getting closer to their exits.
     #[error(
-        "stalled at {time:.0} s: {exited} left, but {idle:.0} s brought no progress for {stuck}"
+        "stalled at {time:.0} s: {} left, but {idle:.0} s brought no progress for {stuck}", outcome.exited()
     )]
-    Stalled { time: f64, idle: f64, exited: usize, stuck: Places },
+    Stalled { time: f64, idle: f64, stuck: Places, outcome: Box<Outcome> },
     /// The GPU failed, or has too little memory.
     #[error(transparent)]
     Device(#[from] gpu_core::Error),

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::error::{Error, Places, Result};
 use crate::setup::check_people;
-use crate::sight::{Sight, distance};
+use crate::sight::{Sight, Way, distance};
 use crate::{Outcome, Person, Plan, Point, Simulation, SocialForce, State};
 
 /// Simulated seconds between looks at everybody's progress.
@@ -119,8 +119,8 @@ impl<'a> Evacuation<'a> {
             remaining = present.len();
             if time - last_progress >= PATIENCE {
                 let stuck = Places(present.iter().map(|state| state.position).collect());
-                let exited = self.people.len() - remaining;
-                return Err(Error::Stalled { time, idle: PATIENCE, exited, stuck });
+                let outcome = Box::new(simulation.outcome()?);
+                return Err(Error::Stalled { time, idle: PATIENCE, stuck, outcome });
             }
             let turns: Vec<_> = (present.par_iter())
                 .filter(|state| courses[state.id].hesitates())
@@ -140,7 +140,8 @@ impl<'a> Evacuation<'a> {
 
     /// A new course and goal for somebody who is not getting anywhere.
     fn look(&self, from: Point, goal: Point, mut course: Course) -> Option<(Course, Point)> {
-        if goal == course.sight_line[1] && self.sight.is_clear(from, goal, course.radius, &mut None)
+        if goal == course.sight_line[1]
+            && self.sight.is(Way::Wide(course.radius), from, goal, &mut None)
         {
             return None;
         }

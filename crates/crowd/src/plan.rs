@@ -12,9 +12,11 @@ use crate::{Area, Point};
 
 /// In metres. Positions keep a resolution of 8 µm up to this width.
 const MAX_EXTENT: f64 = 16_000.0;
+/// In square metres.
+const MIN_SIZE: f64 = 0.1;
 /// Of all walls, exit outlines and lines together, in metres.
 const MAX_LENGTH: usize = 2_000_000;
-const MAX_EXITS: usize = 10_000;
+const MAX_EXITS: usize = 1_000;
 const MAX_LINES: usize = 1_000;
 /// Closer than this, in metres, a point is on an edge. It exceeds the lattice's rounding.
 pub(crate) const TOUCH: f64 = 5e-5;
@@ -44,6 +46,9 @@ impl Plan {
         let extent = walkable.bounds.width().max(walkable.bounds.height());
         if extent > MAX_EXTENT {
             return Err(Error::TooWide { extent, limit: MAX_EXTENT });
+        }
+        if walkable.size() < MIN_SIZE {
+            return Err(Error::TooSmall { size: walkable.size() });
         }
         let length = add_length(0.0, walkable.polygons.lines_iter())?;
         Ok(Self { floor: Region::new(walkable), exits: Vec::new(), lines: Vec::new(), length })
@@ -143,6 +148,11 @@ impl Region {
     /// The edges of the outline that come within about `margin` of `line`.
     pub(crate) fn outline_along(&self, line: Line, margin: f64) -> impl Iterator<Item = &Line> {
         self.outline.locate_with_selection_function(Along { line, margin })
+    }
+
+    /// The edge of the outline that is nearest to `point`.
+    pub(crate) fn nearest_edge(&self, point: Point) -> Option<Line> {
+        self.outline.nearest_neighbor(point.into()).copied()
     }
 
     /// False for coordinates that are not finite.

@@ -16,8 +16,8 @@ use crate::{Area, Person, Plan, Point, SocialForce};
 
 /// An area is full once this many tries in a row find no room.
 const MAX_TRIES: usize = 20_000;
-/// Random placement jams when bodies cover 55% of an area, so more need not be tried.
-const MAX_COVER: f64 = 0.6;
+/// Random placement jams when bodies cover 55% of an area, and is slow above this.
+const MAX_COVER: f64 = 0.52;
 /// The slowest desired speed of a group's member, in m/s.
 const MIN_SPEED: f64 = 0.1;
 

@@ -13,6 +13,8 @@ const DEPTH: f64 = 0.35;
 const RIM_DEPTH: f64 = 0.04;
 /// A point on the rim must be this much nearer, in metres, to win over a deep one of its exit.
 const RIM_HANDICAP: f64 = 1.0;
+/// How much further, in metres, people walk into an exit to keep clear of corners on the way.
+const WIDE_BONUS: f64 = 2.0;
 /// The distance between aiming points along an exit's outline, in metres.
 const SPACING: f64 = 0.25;
 /// Larger exits spread about this many aiming points over their outline.
@@ -22,6 +24,17 @@ const REJOIN_RANGE: f64 = 10.0;
 
 pub(crate) fn distance(a: Point, b: Point) -> f64 {
     ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).sqrt()
+}
+
+/// How good a straight way is for a body of some radius.
+#[derive(Clone, Copy)]
+pub(crate) enum Way {
+    /// The body touches no corner.
+    Wide(f64),
+    /// The body may have to step round corners, but fits through every gap.
+    Passable(f64),
+    /// No wall crosses it.
+    Visible,
 }
 
 struct Aim {
@@ -41,75 +54,107 @@ impl<'a> Sight<'a> {
         Self { floor: &plan.floor, exits: exits.collect() }
     }
 
-    /// The nearest aiming point in sight. Those that a body can walk straight to come first, so
-    /// that an exit seen through a slit does not win over one behind a door.
+    /// The point to head for in the nearest exit in sight. An exit that is seen only through a gap
+    /// narrower than the body is the last resort.
     pub(crate) fn aim(&self, from: Point, radius: f64) -> Option<Point> {
         let mut exits: Vec<_> = (self.exits.iter())
             .map(|(exit, aims)| {
                 let (low, high) = (exit.area.bounds.min(), exit.area.bounds.max());
-                (distance(from, [from[0].clamp(low.x, high.x), from[1].clamp(low.y, high.y)]), aims)
+                let nearest = [from[0].clamp(low.x, high.x), from[1].clamp(low.y, high.y)];
+                (distance(from, nearest), exit, aims)
             })
             .collect();
-        exits.sort_by(|a, b| a.0.total_cmp(&b.0));
-        [radius, 0.0].into_iter().find_map(|clearance| {
-            let mut best: Option<(f64, Point)> = None;
-            let mut screen = None;
-            for &(least, aims) in &exits {
-                let limit = best.map_or(f64::INFINITY, |(length, _)| length);
+        exits.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        [Way::Passable(radius), Way::Visible].into_iter().find_map(|way| {
+            let (mut best, mut limit) = (None, f64::INFINITY);
+            for &(least, exit, aims) in &exits {
                 if least >= limit {
                     break;
                 }
-                let ranked = |aim: &Aim| (distance(from, aim.point) + aim.handicap, aim.point);
-                let mut aims: Vec<_> = aims.iter().map(ranked).collect();
-                aims.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-                let seen =
-                    aims.iter().find(|&&(_, to)| self.is_clear(from, to, clearance, &mut screen));
-                best = (seen.map(|&(_, to)| (distance(from, to), to)))
-                    .filter(|&(length, _)| length < limit)
-                    .or(best);
+                let aim = self.best_of(aims.iter().chain(&head_on(exit, from)), from, way, radius);
+                if let Some(to) = aim.filter(|&to| distance(from, to) < limit) {
+                    (best, limit) = (Some(to), distance(from, to));
+                }
             }
-            Some(best?.1)
+            best
         })
+    }
+
+    /// The nearest of `aims` with such a way to it, or one a little further with a wide way.
+    fn best_of<'b>(
+        &self,
+        aims: impl Iterator<Item = &'b Aim>,
+        from: Point,
+        way: Way,
+        radius: f64,
+    ) -> Option<Point> {
+        let mut ranked: Vec<_> =
+            aims.map(|aim| (distance(from, aim.point) + aim.handicap, aim.point)).collect();
+        ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut screen = None;
+        let first = ranked.iter().position(|&(_, to)| self.is(way, from, to, &mut screen))?;
+        let mut close =
+            ranked[first..].iter().take_while(|aim| aim.0 <= ranked[first].0 + WIDE_BONUS);
+        let wide = close.find(|&&(_, to)| self.is(Way::Wide(radius), from, to, &mut screen));
+        Some(wide.unwrap_or(&ranked[first]).1)
     }
 
     /// The furthest point of an earlier line of sight that can be seen from `from`.
     pub(crate) fn rejoin(&self, from: Point, [start, end]: [Point; 2]) -> Option<Point> {
         let (line, length) = (Line::new(start, end), distance(start, end));
-        let abreast = match line.closest_point(&from.into()) {
-            Closest::Intersection(point) | Closest::SinglePoint(point) => point.into(),
-            Closest::Indeterminate => return None,
-        };
+        let abreast = nearest_point(line, from)?;
         let furthest = (distance(start, abreast) + REJOIN_RANGE).min(length);
         let mut screen = None;
         (0..=(2.0 * REJOIN_RANGE / SPACING) as u32)
             .map(|back| (furthest - f64::from(back) * SPACING).max(0.0))
             .map(|along| (line.start + line.delta() * (along / length)).into())
-            .find(|&to| self.is_clear(from, to, 0.0, &mut screen))
+            .find(|&to| self.is(Way::Visible, from, to, &mut screen))
     }
 
-    /// Whether the straight way meets no wall and passes every corner at `clearance`.
+    /// Whether the straight way from `from` to `to` is of this kind.
     ///
     /// `screen` remembers the wall that was last in the way, which usually is again.
-    pub(crate) fn is_clear(
-        &self,
-        from: Point,
-        to: Point,
-        clearance: f64,
-        screen: &mut Option<Line>,
-    ) -> bool {
+    pub(crate) fn is(&self, kind: Way, from: Point, to: Point, screen: &mut Option<Line>) -> bool {
         let way = Line::new(from, to);
+        let radius = match kind {
+            Way::Wide(radius) | Way::Passable(radius) => radius,
+            Way::Visible => 0.0,
+        };
+        let is_grazed = |corner: Coord| {
+            let from_ends = distance(corner.into(), from).min(distance(corner.into(), to));
+            Euclidean.distance(corner, &way) < radius && from_ends > radius
+        };
+        let pinches = |corner: Coord| {
+            let walls = self.floor.outline_along(Line::new(corner, corner), 2.0 * radius);
+            walls.filter_map(|&wall| nearest_point(wall, corner.into())).any(|opposite| {
+                distance(corner.into(), opposite) < 2.0 * radius
+                    && Line::new(corner, opposite.into()).intersects(&way)
+            })
+        };
         let blocks = |wall: &Line| {
-            let gap = |point: Coord| distance(point.into(), from).min(distance(point.into(), to));
-            let grazed = |corner: Coord| {
-                Euclidean.distance(corner, &way) < clearance && gap(corner) > clearance
-            };
-            wall.intersects(&way) || grazed(wall.start)
+            wall.intersects(&way)
+                || is_grazed(wall.start) && (matches!(kind, Way::Wide(_)) || pinches(wall.start))
         };
         if screen.as_ref().is_some_and(blocks) {
             return false;
         }
-        *screen = self.floor.outline_along(way, clearance + TOUCH).copied().find(blocks);
+        *screen = self.floor.outline_along(way, radius + TOUCH).copied().find(blocks);
         screen.is_none()
+    }
+}
+
+/// The point straight beyond the nearest one of the exit, if the exit is deep enough there.
+fn head_on(exit: &Region, from: Point) -> Option<Aim> {
+    let nearest = nearest_point(exit.nearest_edge(from)?, from)?;
+    let stretch = 1.0 + DEPTH / distance(from, nearest);
+    let point = [0, 1].map(|axis| from[axis] + (nearest[axis] - from[axis]) * stretch);
+    exit.holds(point, 0.9 * DEPTH).then_some(Aim { point, handicap: 0.0 })
+}
+
+fn nearest_point(line: Line, from: Point) -> Option<Point> {
+    match line.closest_point(&from.into()) {
+        Closest::Intersection(point) | Closest::SinglePoint(point) => Some(point.into()),
+        Closest::Indeterminate => None,
     }
 }
 

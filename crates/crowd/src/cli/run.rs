@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crowd::{Error, Evacuation, Outcome, Person};
-use gpu_core::cli::{Failure, Report, Session, json};
+use crowd::{Error, Evacuation, Outcome, Person, Plan};
+use gpu_core::cli::{Failure, Report, Session};
 use gpu_core::files::{self, FileError};
 
 use super::scenario::Scenario;
@@ -30,7 +30,7 @@ pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
         return Err(Failure::input("--runs must be 1; for more, repeat the command with --seed"));
     }
     let Scenario { plan, model, groups } = Scenario::read(&args.scenario)?;
-    let failure = |error| failure(error).in_file(&args.scenario);
+    let failure = |error| failure(error, &plan, args.seed).in_file(&args.scenario);
     let people = crowd::populate(&plan, &model, &groups, args.seed).map_err(failure)?;
     let evacuation = Evacuation::new(&plan, &model, people).map_err(failure)?;
     if let Some(out) = &args.out {
@@ -53,18 +53,11 @@ pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
     Ok(Report::new(&summary, &summary))
 }
 
-fn failure(error: Error) -> Failure {
+fn failure(error: Error, plan: &Plan, seed: u64) -> Failure {
     match &error {
-        Error::Stalled { exited, stuck, .. } => {
-            let present = stuck.0.len();
-            let fields = json!({
-                "entered": exited + present,
-                "exited": exited,
-                "present": present,
-                "evacuation_time_s": null,
-                "stuck_at": stuck.0,
-            });
-            Failure::job(error).with_report(Report::new(fields, ""))
+        Error::Stalled { stuck, outcome, .. } => {
+            let summary = Summary::new(plan, outcome, seed).stuck_at(&stuck.0);
+            Failure::job(error).with_report(Report::new(summary, ""))
         }
         Error::Device(_) => Failure::job(error),
         _ => Failure::input(error),

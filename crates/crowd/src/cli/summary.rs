@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crowd::{LineCount, Outcome, Plan};
+use crowd::{LineCount, Outcome, Plan, Point};
 use serde::Serialize;
 
 /// The version of `summary.json`, and of the `people.csv` beside it.
@@ -19,6 +19,8 @@ pub(super) struct Summary {
     evacuation_time_s: Option<f64>,
     exits: BTreeMap<String, Exit>,
     lines: BTreeMap<String, Line>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stuck_at: Vec<Point>,
 }
 
 #[derive(Serialize)]
@@ -52,8 +54,19 @@ impl Summary {
             evacuation_time_s: outcome.evacuation_time(),
             exits: plan.exit_names().enumerate().map(exit).collect(),
             lines: outcome.lines.iter().map(line).collect(),
+            stuck_at: Vec::new(),
         }
     }
+
+    /// For a run that stalled.
+    pub(super) fn stuck_at(self, places: &[Point]) -> Self {
+        Self { stuck_at: places.to_vec(), ..self }
+    }
+}
+
+/// A name must not steer the terminal.
+fn printable(name: &str) -> String {
+    name.replace(char::is_control, " ")
 }
 
 impl fmt::Display for Summary {
@@ -63,10 +76,10 @@ impl fmt::Display for Summary {
             write!(f, " in {time:.2} s")?;
         }
         for (name, exit) in &self.exits {
-            write!(f, "\nexit {name:?}: {} left", exit.exited)?;
+            write!(f, "\nexit {}: {} left", printable(name), exit.exited)?;
         }
         for (name, line) in &self.lines {
-            write!(f, "\nline {name:?}: {} crossed", line.crossings)?;
+            write!(f, "\nline {}: {} crossed", printable(name), line.crossings)?;
             if let Some(flow) = line.flow_per_s {
                 write!(f, ", {flow:.2} per second")?;
             }

@@ -75,7 +75,7 @@ impl Neighbours {
                 for Screen { a, b } in screens {
                     let (past_a, before_b) = (y * a.x - x * a.y, x * b.y - y * b.x);
                     let behind = (past_a + before_b).simd_gt(a.x * b.y - a.y * b.x);
-                    felt = felt & !(past_a.simd_ge(0.0) & before_b.simd_ge(0.0) & behind);
+                    felt &= !(past_a.simd_ge(0.0) & before_b.simd_ge(0.0) & behind);
                 }
                 let distance = squared.sqrt();
                 let overlap = felt.select(radius + own_radius - distance, zero);

@@ -96,5 +96,7 @@ fn a_stall_is_a_failed_job_that_says_where() {
     let (status, json) = run(&scenario, &[]);
     assert_eq!((status, &json["evacuation_time_s"]), (1, &Value::Null));
     assert_eq!([&json["entered"], &json["exited"], &json["present"]], [1, 0, 1]);
+    assert_eq!(json["lines"]["door"]["crossings"], 0);
+    assert_eq!(json["stuck_at"].as_array().unwrap().len(), 1);
     assert!(json["error"].as_str().unwrap().contains("1 person at (3."), "{json}");
 }

@@ -82,13 +82,23 @@ gpu_core::backend_tests! {
 
     fn a_large_wait_at_a_slit_ends_as_a_stall(backend) {
         let error = evacuate(backend, &room_with_door(0.13), &[[6.0, 2.5], [10.0, 1.0]]).unwrap_err();
-        let Error::Stalled { exited: 1, stuck, time, .. } = &error else { panic!("{error}") };
+        let Error::Stalled { outcome, stuck, time, .. } = &error else { panic!("{error}") };
+        assert_eq!((outcome.exited(), outcome.present()), (1, 1));
         assert!(*time < 700.0 && stuck.0.len() == 1 && (7.3..8.0).contains(&stuck.0[0][0]), "{error}");
     }
 
     fn nobody_takes_no_time(backend) {
         assert_eq!(evacuate(backend, &room_with_door(1.0), &[]).unwrap().evacuation_time(), Some(0.0));
     }
+}
+
+#[test]
+fn a_long_exit_is_approached_head_on() {
+    let mut plan = plan(&Floor::room([0.0, 0.0], [20.0, 4000.0]));
+    plan.add_exit("side", &rectangle([15.0, 0.0], [20.0, 4000.0])).unwrap();
+    let starts: Vec<Point> = (1..9).map(|i| [1.6, 3.0 * f64::from(i)]).collect();
+    let time = evacuate(&Backend::cpu(), &plan, &starts).unwrap().evacuation_time().unwrap();
+    assert!((time - 10.5).abs() < 0.02, "{time}");
 }
 
 #[test]
@@ -105,6 +115,14 @@ fn an_exit_seen_through_a_slit_loses_to_one_that_can_be_reached() {
     plan.add_exit("west", &rectangle([0.0, 2.0], [1.0, 3.0])).unwrap();
     let outcome = evacuate(&Backend::cpu(), &plan, &[[6.5, 2.5]]).unwrap();
     assert_eq!(outcome.departures[0].unwrap().exit, 1);
+}
+
+#[test]
+fn a_near_exit_seen_past_a_corner_wins_over_a_far_one() {
+    let mut plan = room_with_door(1.0);
+    plan.add_exit("west", &rectangle([0.0, 0.0], [0.5, 5.0])).unwrap();
+    let outcome = evacuate(&Backend::cpu(), &plan, &[[7.4, 0.4]]).unwrap();
+    assert_eq!(outcome.departures[0].unwrap().exit, 0);
 }
 
 /// The exit is far beyond the door and off its axis, so the queue pushes people out of its sight.

@@ -64,6 +64,7 @@ fn bad_wkt_is_refused_with_its_cause() {
 #[test]
 fn bad_plans_are_refused() {
     assert!(message(Plan::new(rectangle([0.0, 0.0], [50_000.0, 9000.0]))).contains("in metres?"));
+    assert!(message(Plan::new(rectangle([13.4, 52.5], [13.401, 52.501]))).contains("degrees"));
     let mut plan = plan(&Floor::room([0.0, 0.0], [5.0, 5.0]));
     assert!(
         message(plan.add_exit("a", &rectangle([5.0, 0.0], [6.0, 5.0]))).contains("`a` does not")
