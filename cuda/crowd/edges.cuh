@@ -3,6 +3,9 @@
 
 #include "lattice.cuh"
 
+/// More than any product of two lengths.
+constexpr float FAR = 3e38f;
+
 /// The edges listed for the cell that a person stands in.
 struct EdgeList {
     const Edge* edges;
@@ -42,61 +45,17 @@ __device__ inline bool crosses(const Edge& edge, Spot from, Spot to) {
     return (a <= 0 && b >= 0) || (a >= 0 && b <= 0);
 }
 
-/// A wall with its ends relative to a person. All zero, it hides nothing.
-struct Screen {
-    Vector a, b;
-
-    __device__ bool hides(Vector other) const {
-        const float past_a = cross(a, other), before_b = cross(other, b);
-        return fminf(past_a, before_b) >= 0 && past_a + before_b > cross(a, b);
-    }
-};
-
-/// The walls that face a person and could hide a neighbour. There are seldom more than two.
-struct Screens {
-    Screen held[2];
-    uint32_t count;
-    /// Bit `k % 32` is set if edge `k` of the list is one of the others.
-    uint32_t others;
-
-    __device__ void add(Screen screen, uint32_t k) {
-        if (count++ >= 2) {
-            others |= 1u << (k % 32);
-        } else {
-            held[1] = held[0];
-            held[0] = screen;
-        }
-    }
-
-    /// Right only while `others` is zero, and free of branches.
-    __device__ bool held_hide(Vector other) const {
-        return held[0].hides(other) | held[1].hides(other);
-    }
-
-    /// Whether the point `other`, given relative to the person at `at`, is behind a wall.
-    __device__ bool hide(const EdgeList& list, Spot at, Vector other) const {
-        bool hidden = held_hide(other);
-        for (uint32_t bits = others; bits && !hidden; bits &= bits - 1) {
-#pragma unroll 1
-            for (uint32_t k = __ffs(bits) - 1; k < list.length; k += 32) {
-                const Edge edge = list[k];
-                hidden |= faces(edge, at) && Screen{edge.a - at, edge.b - at}.hides(other);
-            }
-        }
-        return hidden;
-    }
-};
-
 struct Surroundings {
     /// The walls' repulsion, in m/s^2.
     Vector push;
     /// The squared distance to the nearest edge of any kind.
     float clearance_squared;
-    Screens screens;
+    /// Bit `k % 32` is set if edge `k` of the list could hide a neighbour.
+    uint32_t screens;
 };
 
 __device__ inline Surroundings survey(const EdgeList& list, Spot at, float radius, const Law& law) {
-    Surroundings found = {{0, 0}, 3e38f, {}};
+    Surroundings found = {{0, 0}, FAR, 0};
 #pragma unroll 1
     for (uint32_t k = 0; k < list.length; ++k) {
         const Edge edge = list[k];
@@ -109,10 +68,31 @@ __device__ inline Surroundings survey(const EdgeList& list, Spot at, float radiu
             found.push = found.push + to.away * (law.walls.strength * size * inverse);
         }
         if (squared < law.people.cutoff_squared && faces(edge, at)) {
-            found.screens.add({edge.a - at, edge.b - at}, k);
+            found.screens |= 1u << (k % 32);
         }
     }
     return found;
+}
+
+/// Zeroes the weight of each neighbour who is behind a wall. `others` are relative to `at`.
+template <uint32_t COUNT>
+__device__ inline void hide(const EdgeList& list, uint32_t screens, Spot at,
+                            const Vector (&others)[COUNT], float (&weights)[COUNT]) {
+    for (; screens; screens &= screens - 1) {
+#pragma unroll 1
+        for (uint32_t k = __ffs(screens) - 1; k < list.length; k += 32) {
+            const Edge edge = list[k];
+            const Vector a = edge.a - at, b = edge.b - at;
+            const float span = cross(a, b);
+            // Edges that merely share a bit with a screen must hide nothing.
+            const float beyond = span > 0 && is_solid(edge) ? span : FAR;
+#pragma unroll
+            for (uint32_t i = 0; i < COUNT; ++i) {
+                const float past_a = cross(a, others[i]), before_b = cross(others[i], b);
+                if (fminf(past_a, before_b) >= 0 && past_a + before_b > beyond) weights[i] = 0;
+            }
+        }
+    }
 }
 
 /// Whether the move would cross a wall, or close in on one that is within `margin`.

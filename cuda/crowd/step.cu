@@ -24,9 +24,10 @@ __device__ inline Slots slots_in_reach(const StepParams& p, Spot at, int32_t row
             p.starts[first + ((at.x + half) >> p.map.column_shift) + 1]};
 }
 
-/// The repulsion of all neighbours for which `hidden(offset)` is false, in m/s^2.
-template <bool MIXED_RADII, uint32_t BATCH, typename Hidden>
-__device__ inline Vector push_of_people(const StepParams& p, Spot at, float radius, Hidden hidden) {
+/// The repulsion of all neighbours who are not behind a wall, in m/s^2.
+template <bool MIXED_RADII, bool SCREENED>
+__device__ inline Vector push_of_people(const StepParams& p, Spot at, float radius,
+                                        const EdgeList& list, uint32_t screens) {
     const Repulsion law = p.law.people;
     const float own = (MIXED_RADII ? radius : 2 * radius) * law.decay;
     // Counting from their own row keeps a warp's threads in one row, and so in few cache lines.
@@ -42,18 +43,23 @@ __device__ inline Vector push_of_people(const StepParams& p, Spot at, float radi
         const float* radii = p.radii + slots.begin;
 #pragma unroll 1
         for (int32_t left = slots.end - slots.begin; left > 0;
-             left -= BATCH, spots += BATCH, radii += BATCH) {
+             left -= PAIR_BATCH, spots += PAIR_BATCH, radii += PAIR_BATCH) {
+            Vector others[PAIR_BATCH];
+            float weights[PAIR_BATCH];
 #pragma unroll
-            for (int32_t k = 0; k < int32_t(BATCH); ++k) {
-                const Vector to = Spot(spots[k]) - at;
+            for (int32_t k = 0; k < int32_t(PAIR_BATCH); ++k) {
+                const Vector to = others[k] = spots[k] - at;
                 const float squared = fmaf(to.x, to.x, fmaf(to.y, to.y, SOFTENING));
                 const float inverse = rsqrtf(squared);
                 const float gap =
                     MIXED_RADII ? fmaf(squared, inverse, -radii[k]) : squared * inverse;
                 const float weight = exp2f(fmaf(-gap, law.decay, own)) * inverse;
-                const bool felt = (k < left) & (squared < law.cutoff_squared) & !hidden(to);
-                const float share = felt ? weight : 0.0f;
-                sum = {fmaf(to.x, share, sum.x), fmaf(to.y, share, sum.y)};
+                weights[k] = k < left && squared < law.cutoff_squared ? weight : 0.0f;
+            }
+            if (SCREENED) hide(list, screens, at, others, weights);
+#pragma unroll
+            for (uint32_t k = 0; k < PAIR_BATCH; ++k) {
+                sum = {fmaf(others[k].x, weights[k], sum.x), fmaf(others[k].y, weights[k], sum.y)};
             }
         }
     }
@@ -107,20 +113,16 @@ __device__ inline void step(const StepParams& p) {
         list.length = range[1] - range[0];
     }
     const Surroundings near = survey(list, at, radius, p.law);
-    // A warp takes just one of the neighbour loops: the cheapest that serves all of its threads.
-    const bool screened = __any_sync(0xffffffff, near.screens.count != 0);
-    const bool enclosed = __any_sync(0xffffffff, near.screens.others != 0);
+    // A warp takes one of the two neighbour loops, never both.
+    const bool screened = __any_sync(0xffffffff, near.screens != 0);
     if (!present) {
         if (occupied) p.next_spots[slot] = at;
         return;
     }
 
-    const auto never = [](Vector) { return false; };
-    const auto held = [&](Vector to) { return near.screens.held_hide(to); };
-    const auto all = [&](Vector to) { return near.screens.hide(list, at, to); };
-    const Vector push = !screened   ? push_of_people<MIXED_RADII, PAIR_BATCH>(p, at, radius, never)
-                        : !enclosed ? push_of_people<MIXED_RADII, 2>(p, at, radius, held)
-                                    : push_of_people<MIXED_RADII, 1>(p, at, radius, all);
+    const Vector push = screened
+                            ? push_of_people<MIXED_RADII, true>(p, at, radius, list, near.screens)
+                            : push_of_people<MIXED_RADII, false>(p, at, radius, list, 0);
     const Intent intent = p.intents[slot];
     Vector velocity = accelerate(p.law, at, p.velocities[slot], intent, push + near.push);
     const Vector move = velocity * p.law.travel;

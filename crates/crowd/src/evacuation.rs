@@ -3,41 +3,23 @@
 use gpu_core::{Backend, Job};
 use rayon::prelude::*;
 
+use crate::course::Course;
 use crate::error::{Error, Places, Result};
+use crate::population::MIN_SPEED;
 use crate::setup::check_people;
-use crate::sight::{Sight, Way, distance};
+use crate::sight::{Sight, distance};
 use crate::{Outcome, Person, Plan, Point, Simulation, SocialForce, State};
 
 /// Simulated seconds between looks at everybody's progress.
 const INTERVAL: f64 = 2.0;
-/// Getting this much closer to an exit than ever before, in metres, is progress.
-const PROGRESS: f64 = 0.1;
 /// A run has stalled when nobody has left or made progress for this many seconds.
 const PATIENCE: f64 = 60.0;
-/// Somebody looks around after every so many intervals without progress.
-const HESITATION: u32 = 2;
-/// Turning to an exit that is this much further away, in metres, starts a new record.
-const DETOUR: f64 = 3.0;
-const MAX_DETOURS: u32 = 10;
-
-/// What one person is heading for.
-#[derive(Clone, Copy)]
-struct Course {
-    /// From where the exit was last seen, to the point aimed for in it.
-    sight_line: [Point; 2],
-    radius: f64,
-    /// The least distance to that point so far. But for a few detours it only falls, so every run
-    /// ends.
-    record: f64,
-    detours: u32,
-    /// Intervals since the last progress.
-    idle: u32,
-}
+const REVIEWS_PER_TASK: usize = 256;
 
 /// Everybody in a plan, each heading straight for the nearest exit they can see.
 ///
 /// Somebody who stops making progress looks again. If the crowd has pushed them out of sight of
-/// every exit, they return to the line along which they last saw one.
+/// every exit, they go round a corner or retrace their steps.
 pub struct Evacuation<'a> {
     sight: Sight<'a>,
     plan: &'a Plan,
@@ -79,7 +61,7 @@ impl<'a> Evacuation<'a> {
     pub fn job(&self) -> Job {
         let count = self.people.len();
         let walk = |person: &Person| {
-            distance(person.position, person.goal) / f64::from(person.desired_speed).max(PROGRESS)
+            distance(person.position, person.goal) / f64::from(person.desired_speed).max(MIN_SPEED)
         };
         let walking = self.people.iter().map(walk).sum::<f64>() / count.max(1) as f64;
         // An exit passes a few people a second, and half of them wait for half of the queue.
@@ -97,23 +79,25 @@ impl<'a> Evacuation<'a> {
     ) -> Result<Outcome> {
         let mut simulation = Simulation::new(backend, self.plan, &self.model, &self.people)?;
         let _stage = backend.stage("evacuate");
-        let mut goals: Vec<Point> = self.people.iter().map(|person| person.goal).collect();
-        let mut courses: Vec<Course> = (self.people.iter())
-            .map(|&Person { position, goal, radius, .. }| Course {
-                sight_line: [position, goal],
-                radius: radius.into(),
-                record: distance(position, goal),
-                detours: 0,
-                idle: 0,
-            })
-            .collect();
-        let (mut remaining, mut last_progress) = (self.people.len(), 0.0);
+        let mut courses: Vec<Course> = self.people.par_iter().map(Course::new).collect();
+        let mut goals: Vec<Point> = courses.iter().map(|course| course.goal).collect();
+        let mut positions = vec![None; courses.len()];
+        let (mut remaining, mut last_progress) = (courses.len(), 0.0);
         while remaining > 0 {
             simulation.advance((INTERVAL / self.model.time_step).round() as u32)?;
             let (time, present) = (simulation.time(), simulation.present()?);
             observe(time, &present);
-            let halted = present.iter().filter(|state| !courses[state.id].progress(state.position));
-            if halted.count() < remaining {
+            present.iter().for_each(|state| positions[state.id] = Some(state.position));
+            let review =
+                |(course, goal, position): (&mut Course, &mut Point, &mut Option<Point>)| {
+                    let progress = position.take().is_some_and(|at| course.review(&self.sight, at));
+                    (progress, std::mem::replace(goal, course.goal) != course.goal)
+                };
+            let (progress, turned) = ((&mut courses, &mut goals, &mut positions).into_par_iter())
+                .with_min_len(REVIEWS_PER_TASK)
+                .map(review)
+                .reduce(|| (false, false), |a, b| (a.0 | b.0, a.1 | b.1));
+            if progress || present.len() < remaining {
                 last_progress = time;
             }
             remaining = present.len();
@@ -122,52 +106,10 @@ impl<'a> Evacuation<'a> {
                 let outcome = Box::new(simulation.outcome()?);
                 return Err(Error::Stalled { time, idle: PATIENCE, stuck, outcome });
             }
-            let turns: Vec<_> = (present.par_iter())
-                .filter(|state| courses[state.id].hesitates())
-                .filter_map(|state| {
-                    Some((state.id, self.look(state.position, goals[state.id], courses[state.id])?))
-                })
-                .collect();
-            for &(id, (course, goal)) in &turns {
-                (courses[id], goals[id]) = (course, goal);
-            }
-            if !turns.is_empty() {
+            if turned {
                 simulation.set_goals(&goals)?;
             }
         }
         simulation.outcome()
-    }
-
-    /// A new course and goal for somebody who is not getting anywhere.
-    fn look(&self, from: Point, goal: Point, mut course: Course) -> Option<(Course, Point)> {
-        if goal == course.sight_line[1]
-            && self.sight.is(Way::Wide(course.radius), from, goal, &mut None)
-        {
-            return None;
-        }
-        let Some(aim) = self.sight.aim(from, course.radius) else {
-            return Some((course, self.sight.rejoin(from, course.sight_line)?));
-        };
-        course.sight_line = [from, aim];
-        if distance(from, aim) > course.record + DETOUR && course.detours < MAX_DETOURS {
-            (course.record, course.detours) = (distance(from, aim), course.detours + 1);
-        }
-        Some((course, aim))
-    }
-}
-
-impl Course {
-    /// Whether `position` is a new record.
-    fn progress(&mut self, position: Point) -> bool {
-        let left = distance(position, self.sight_line[1]);
-        self.idle += 1;
-        if left <= self.record - PROGRESS {
-            (self.record, self.idle) = (left, 0);
-        }
-        self.idle == 0
-    }
-
-    fn hesitates(&self) -> bool {
-        self.idle > 0 && self.idle.is_multiple_of(HESITATION)
     }
 }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod area;
+mod course;
 mod cpu;
 mod edges;
 mod error;

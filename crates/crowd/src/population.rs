@@ -19,7 +19,7 @@ const MAX_TRIES: usize = 20_000;
 /// Random placement jams when bodies cover 55% of an area, and is slow above this.
 const MAX_COVER: f64 = 0.52;
 /// The slowest desired speed of a group's member, in m/s.
-const MIN_SPEED: f64 = 0.1;
+pub(crate) const MIN_SPEED: f64 = 0.1;
 
 /// How a quantity varies from person to person.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,5 +1,7 @@
 //! Which exit a person can see, and which point of it to walk towards.
 
+use std::f64::consts::TAU;
+
 use geo::{
     Closest, ClosestPoint, Coord, Distance, Euclidean, InteriorPoint, Intersects, Line, LinesIter,
 };
@@ -19,8 +21,9 @@ const WIDE_BONUS: f64 = 2.0;
 const SPACING: f64 = 0.25;
 /// Larger exits spread about this many aiming points over their outline.
 const MAX_AIMS: f64 = 400.0;
-/// How far along their line of sight somebody who was pushed off it looks for it, in metres.
-const REJOIN_RANGE: f64 = 10.0;
+/// How far away, in metres, somebody who has lost sight of their exit looks for a view of it.
+const SEARCH_DISTANCES: [f64; 10] = [0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0];
+const SEARCH_DIRECTIONS: u32 = 32;
 
 pub(crate) fn distance(a: Point, b: Point) -> f64 {
     ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).sqrt()
@@ -99,16 +102,24 @@ impl<'a> Sight<'a> {
         Some(wide.unwrap_or(&ranked[first]).1)
     }
 
-    /// The furthest point of an earlier line of sight that can be seen from `from`.
-    pub(crate) fn rejoin(&self, from: Point, [start, end]: [Point; 2]) -> Option<Point> {
-        let (line, length) = (Line::new(start, end), distance(start, end));
-        let abreast = nearest_point(line, from)?;
-        let furthest = (distance(start, abreast) + REJOIN_RANGE).min(length);
-        let mut screen = None;
-        (0..=(2.0 * REJOIN_RANGE / SPACING) as u32)
-            .map(|back| (furthest - f64::from(back) * SPACING).max(0.0))
-            .map(|along| (line.start + line.delta() * (along / length)).into())
-            .find(|&to| self.is(Way::Visible, from, to, &mut screen))
+    /// A point near `from` and in sight of it, from which `aim` is in sight.
+    pub(crate) fn round_corner(&self, from: Point, aim: Point, radius: f64) -> Option<Point> {
+        let around = (0..SEARCH_DIRECTIONS).flat_map(|turn| {
+            let (y, x) = (TAU * f64::from(turn) / f64::from(SEARCH_DIRECTIONS)).sin_cos();
+            SEARCH_DISTANCES.map(|far| Coord::from(from) + Coord { x, y } * far)
+        });
+        let mut options: Vec<_> = (around.map(Point::from))
+            .map(|via| (distance(from, via) + distance(via, aim), via))
+            .collect();
+        options.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut near_screen, mut far_screen) = (None, None);
+        [Way::Wide(radius), Way::Passable(radius)].into_iter().find_map(|onward| {
+            options.iter().map(|option| option.1).find(|&via| {
+                self.is(onward, via, aim, &mut far_screen)
+                    && self.is(Way::Passable(radius), from, via, &mut near_screen)
+                    && self.floor.holds(via, radius)
+            })
+        })
     }
 
     /// Whether the straight way from `from` to `to` is of this kind.

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crowd::{Area, Backend, Point};
+use crowd::{Area, Backend, Error, Evacuation, Group, Placement, Plan, Point, SocialForce};
 use gpu_core::testing;
 use serde_json::{Value, json};
 
@@ -76,6 +76,28 @@ gpu_core::backend_tests! {
             }
         }
         assert_eq!(walked, 5);
+    }
+
+    /// The crowd pushes some into side rooms, from which they must find their way back.
+    fn everybody_who_sees_an_exit_leaves_the_building(backend) {
+        let reference: Value = serde_json::from_str(&read("reference/BUW_cfs_a_dt0.01_n300.json")).unwrap();
+        let mut plan = Plan::new(read("plans/BUW.wkt").parse().unwrap()).unwrap();
+        for (index, exit) in reference["exits"].as_array().unwrap().iter().enumerate() {
+            plan.add_exit(&index.to_string(), &exit.as_str().unwrap().parse().unwrap()).unwrap();
+        }
+        let model = SocialForce::default();
+        for seed in 0..8 {
+            let anywhere = Group::new(Placement::Random { count: 800, area: None });
+            let mut people = crowd::populate(&plan, &model, &[anywhere], seed).unwrap();
+            let Err(Error::NoExitInSight(lost)) = Evacuation::new(&plan, &model, people.clone()) else {
+                panic!("most rooms have no exit in sight");
+            };
+            people.retain(|person| !lost.0.contains(&person.position));
+            let count = people.len();
+            let outcome = Evacuation::new(&plan, &model, people).unwrap().run(backend, |_, _| {});
+            assert_eq!(outcome.unwrap_or_else(|error| panic!("seed {seed}: {error}")).exited(), count);
+            assert!(count > 200, "{count}");
+        }
     }
 
     fn crowds_leave_each_plan(backend) {

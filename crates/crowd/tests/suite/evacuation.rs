@@ -84,7 +84,7 @@ gpu_core::backend_tests! {
         let error = evacuate(backend, &room_with_door(0.13), &[[6.0, 2.5], [10.0, 1.0]]).unwrap_err();
         let Error::Stalled { outcome, stuck, time, .. } = &error else { panic!("{error}") };
         assert_eq!((outcome.exited(), outcome.present()), (1, 1));
-        assert!(*time < 700.0 && stuck.0.len() == 1 && (7.3..8.0).contains(&stuck.0[0][0]), "{error}");
+        assert!(*time < 2000.0 && stuck.0.len() == 1 && (7.3..8.0).contains(&stuck.0[0][0]), "{error}");
     }
 
     fn nobody_takes_no_time(backend) {
