@@ -36,13 +36,24 @@ impl Backend {
         Ok(Array(Storage::Host(bytemuck::try_zeroed_vec(len).map_err(refused)?)))
     }
 
+    /// An array whose contents are unspecified, which saves a GPU a pass over the memory.
+    ///
+    /// # Safety
+    /// As for [`Stream::uninit`].
+    pub unsafe fn uninit<T: Pod>(&self, label: &'static str, len: usize) -> Result<Array<T>> {
+        let Some(stream) = self.stream() else { return self.zeros(label, len) };
+        // SAFETY: the caller's promise.
+        Ok(Array(Storage::Device(stream.clone(), unsafe { stream.uninit(label, len) }?)))
+    }
+
     /// An array holding a copy of `values`.
     pub fn array_from<T: Pod + Send + Sync>(
         &self,
         label: &'static str,
         values: &[T],
     ) -> Result<Array<T>> {
-        let mut array = self.zeros(label, values.len())?;
+        // SAFETY: it is filled at once.
+        let mut array = unsafe { self.uninit(label, values.len()) }?;
         array.write(values)?;
         Ok(array)
     }

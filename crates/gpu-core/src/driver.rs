@@ -121,6 +121,8 @@ pub struct DeviceInfo {
     pub l2_bytes: usize,
     /// The most shared memory that one block can have, static and dynamic together, in bytes.
     pub max_shared_bytes: usize,
+    /// The newest CUDA that the driver supports, such as 12040 for 12.4.
+    pub driver_version: i32,
 }
 
 /// A GPU's primary context, which other CUDA libraries in the process share.
@@ -142,7 +144,7 @@ impl Context {
     }
 
     pub(crate) fn open(ordinal: usize) -> Result<&'static Self, Unavailable> {
-        let count = driver()?.devices;
+        let Driver { version, devices: count } = driver()?;
         if ordinal >= count {
             return Err(Unavailable::NoDevice { ordinal, count });
         }
@@ -150,12 +152,13 @@ impl Context {
         if let Some(context) = contexts.get(&ordinal) {
             return Ok(context);
         }
-        let context = Box::leak(Box::new(Self::retain(ordinal).map_err(Unavailable::Start)?));
+        let context =
+            Box::leak(Box::new(Self::retain(ordinal, version).map_err(Unavailable::Start)?));
         contexts.insert(ordinal, context);
         Ok(context)
     }
 
-    fn retain(ordinal: usize) -> Result<Self, DriverError> {
+    fn retain(ordinal: usize, driver_version: i32) -> Result<Self, DriverError> {
         use sys::CUdevice_attribute::*;
         let (mut device, mut handle, mut memory, mut name) = (0, ptr::null_mut(), 0, [0u8; 256]);
         // SAFETY: the driver is running, and each call writes to a live local of the right size.
@@ -178,6 +181,7 @@ impl Context {
                 attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
             ),
             sm_count: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize,
+            driver_version,
             total_memory: memory as u64,
             l2_bytes: attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)? as usize,
             max_shared_bytes: attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?

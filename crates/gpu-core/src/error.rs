@@ -39,8 +39,8 @@ pub enum Error {
     WrongParams { kernel: String, expected: usize, given: usize },
     #[error("kernel {kernel} cannot run on {blocks} x {rows} blocks")]
     GridTooLarge { kernel: String, blocks: usize, rows: usize },
-    #[error("the driver refused the PTX of kernel {kernel}: {log}")]
-    BadPtx { kernel: String, log: String },
+    #[error("the driver could not compile a kernel: {cause}: {log}")]
+    BadPtx { cause: DriverError, log: String },
     #[error("{operation} cannot be recorded into a graph")]
     Recording { operation: &'static str },
 }

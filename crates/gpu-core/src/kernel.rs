@@ -1,12 +1,12 @@
 //! Kernels and the images that hold them.
 
 use std::collections::HashMap;
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
 use std::{fmt, ptr};
 
-use crate::driver::{Context, Handle, cu, driver, sys};
+use crate::driver::{Context, Handle, cu, sys};
 use crate::{Device, Error, Result, Unavailable, lock};
 
 /// The first driver that can report a kernel's parameters.
@@ -51,38 +51,16 @@ impl<P> Kernel<P> {
         Self { source: Source::Embedded(image, name), params: PhantomData }
     }
 
-    /// Compiles PTX with the driver, which caches the result on disk.
-    pub fn from_ptx(device: &Device, ptx: &str, name: &str) -> Result<Self> {
-        use sys::CUjit_option::*;
-        let context = device.context();
-        let text = [ptx.as_bytes(), &[0]].concat();
-        let mut log = [0u8; 2048];
-        let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
-        let mut values = [log.as_mut_ptr().cast(), ptr::without_provenance_mut(log.len() - 1)];
-        let mut handle = ptr::null_mut();
-        // SAFETY: the text ends in a zero, and the log has the stated size.
-        let loaded = unsafe {
-            cu!(
-                context,
-                cuModuleLoadDataEx(
-                    &mut handle,
-                    text.as_ptr().cast(),
-                    2,
-                    options.as_mut_ptr(),
-                    values.as_mut_ptr()
-                )
-            )
-        };
-        if let Err(Error::Driver(error)) = loaded {
-            let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
-            return Err(Error::BadPtx {
-                kernel: name.into(),
-                log: format!("{}. {log}", error.description),
-            });
-        }
-        loaded?;
-        let function = Function::find(Arc::new(Module { context, handle: Handle(handle) }), name)?;
-        Ok(Self { source: Source::Compiled(name.into(), function), params: PhantomData })
+    /// Loads a kernel from machine code that was made at run time.
+    ///
+    /// # Safety
+    /// `code` must be, unchanged, what [`Device::compile`] returned.
+    pub unsafe fn from_code(device: &Device, code: &[u8], name: &str) -> Result<Self> {
+        let aligned: Vec<u64> = bytemuck::pod_collect_to_vec(code);
+        // SAFETY: the caller's promise.
+        let module = unsafe { Module::load(device.context(), bytemuck::cast_slice(&aligned)) }?;
+        let source = Source::Compiled(name.into(), Function::find(module, name)?);
+        Ok(Self { source, params: PhantomData })
     }
 
     /// How many blocks of this shape the GPU runs at once.
@@ -152,6 +130,17 @@ struct Module {
     handle: Handle<sys::CUmod_st>,
 }
 
+impl Module {
+    /// # Safety
+    /// `image` must be a whole fatbin or cubin, aligned to eight bytes.
+    unsafe fn load(context: &'static Context, image: &[u8]) -> Result<Arc<Self>> {
+        let mut handle = ptr::null_mut();
+        // SAFETY: the caller's promise.
+        unsafe { cu!(context, cuModuleLoadData(&mut handle, image.as_ptr().cast())) }?;
+        Ok(Arc::new(Self { context, handle: Handle(handle) }))
+    }
+}
+
 impl Drop for Module {
     fn drop(&mut self) {
         // SAFETY: no function or graph refers to it any more, and the driver awaits running kernels.
@@ -191,7 +180,7 @@ impl Function {
                     dynamic
                 )
             )?;
-            if driver()?.version >= DRIVER_WITH_PARAM_INFO {
+            if context.info.driver_version >= DRIVER_WITH_PARAM_INFO {
                 cu!(context, cuFuncGetParamInfo(handle, 0, &mut 0, param_bytes.insert(0)))?;
             }
         }
@@ -233,10 +222,8 @@ impl Modules {
         let loaded = match images.entry(image.0.as_ptr().addr()) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let mut handle = ptr::null_mut();
                 // SAFETY: the image is an aligned fatbin that nvcc wrote.
-                unsafe { cu!(context, cuModuleLoadData(&mut handle, image.0.as_ptr().cast())) }?;
-                let module = Arc::new(Module { context, handle: Handle(handle) });
+                let module = unsafe { Module::load(context, image.0) }?;
                 entry.insert(LoadedImage { module, functions: HashMap::new() })
             }
         };

@@ -5,6 +5,7 @@ mod backend;
 mod buffer;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod compile;
 mod device;
 mod driver;
 mod error;

@@ -51,6 +51,15 @@ impl Drop for Slot {
     }
 }
 
+/// Waits for a stream when dropped. A fault is remembered by the device, for the next call.
+struct Awaited<'a>(&'a Stream);
+
+impl Drop for Awaited<'_> {
+    fn drop(&mut self) {
+        let _ = self.0.synchronize();
+    }
+}
+
 /// Cuts `0..len` into ranges that fit a slot.
 fn chunks<T>(len: usize) -> impl Iterator<Item = Range<usize>> + Clone {
     const { assert!(size_of::<T>() > 0 && size_of::<T>() <= PIECE_BYTES) };
@@ -128,17 +137,59 @@ impl Staging {
         source: &[T],
         target: impl Into<ViewMut<'a, T>>,
     ) -> Result<()> {
-        let target = target.into();
-        same_len("upload", source.len(), target.len())?;
-        if self.stream.is_pinned(source)? {
-            return self.stream.upload(source, target);
+        self.upload_all(&[source], target, |_, _| Ok(()))
+    }
+
+    /// Copies `sources` to the device, end to end, calling `arrived` as [`Staging::produce`] does.
+    /// If all of them are pinned they go directly.
+    pub fn upload_all<'a, T: Pod + Send + Sync>(
+        &mut self,
+        sources: &[&[T]],
+        target: impl Into<ViewMut<'a, T>>,
+        mut arrived: impl FnMut(ViewMut<'_, T>, Range<usize>) -> Result<()>,
+    ) -> Result<()> {
+        let mut target = target.into();
+        let (mut starts, mut len, mut pinned) = (Vec::new(), 0, true);
+        for source in sources {
+            starts.push(len);
+            len += source.len();
+            pinned = pinned && self.stream.is_pinned(source)?;
         }
-        let large = size_of_val(source) > SLOT_BYTES;
-        let copy = |first: usize, piece: &mut [T]| {
-            let source = &source[first..][..piece.len()];
-            if large { copy_past_cache(source, piece) } else { piece.copy_from_slice(source) }
-        };
-        self.produce(target, copy, |_, _| Ok(()))
+        same_len("upload", len, target.len())?;
+        if !pinned {
+            let large = len * size_of::<T>() > SLOT_BYTES;
+            let copy_part: fn(&[T], &mut [T]) = match len * size_of::<T>() > SLOT_BYTES {
+                true => copy_past_cache,
+                false => |source, target| target.copy_from_slice(source),
+            };
+            let copy = |mut first: usize, mut piece: &mut [T]| {
+                while !piece.is_empty() {
+                    let index = starts.partition_point(|&start| start <= first) - 1;
+                    let source = &sources[index][first - starts[index]..];
+                    let (part, rest) = piece.split_at_mut(source.len().min(piece.len()));
+                    copy_part(&source[..part.len()], part);
+                    (first, piece) = (first + part.len(), rest);
+                }
+            };
+            return self.produce(target, copy, arrived);
+        }
+        self.begin_upload(&target)?;
+        let _reading = Awaited(&self.copies);
+        for (source, start) in sources.iter().zip(starts) {
+            let range = start..start + source.len();
+            let address = target.slice_mut(range.clone())?.span.address;
+            // SAFETY: the range fits the target, and `_reading` awaits the copy within the borrow.
+            unsafe { self.copies.start_upload(bytemuck::cast_slice(source), address) }?;
+            self.stream.wait(&self.copies.queue.mark()?)?;
+            arrived(target.slice_mut(..range.end)?, range)?;
+        }
+        Ok(())
+    }
+
+    /// Holds the copies back until earlier work on `target` is done.
+    fn begin_upload<T>(&self, target: &ViewMut<'_, T>) -> Result<()> {
+        target.span.acquire(&self.stream, Access::Write)?;
+        self.copies.wait(&self.stream.queue.mark()?)
     }
 
     /// Computes the elements of `target` straight into pinned memory, and uploads them.
@@ -154,8 +205,7 @@ impl Staging {
         mut arrived: impl FnMut(ViewMut<'_, T>, Range<usize>) -> Result<()>,
     ) -> Result<()> {
         let mut target = target.into();
-        target.span.acquire(&self.stream, Access::Write)?;
-        self.copies.wait(&self.stream.queue.mark()?)?;
+        self.begin_upload(&target)?;
         for (index, range) in chunks::<T>(target.len()).enumerate() {
             let slot = &mut self.slots[index % SLOTS];
             let bytes = slot.take(&self.stream, range.len() * size_of::<T>())?;

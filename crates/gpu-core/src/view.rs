@@ -159,7 +159,13 @@ macro_rules! view_basics {
 view_basics!(View, *const T);
 view_basics!(ViewMut, *mut T);
 
-impl<T: Pod> View<'_, T> {
+impl<'a, T: Pod> View<'a, T> {
+    /// The same elements as another type of the same size and alignment.
+    pub fn cast<U: Pod>(self) -> View<'a, U> {
+        const { assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() == align_of::<U>()) };
+        View::new(self.span)
+    }
+
     /// A part of this view.
     pub fn slice(self, range: impl RangeBounds<usize>) -> Result<Self> {
         self.span.slice::<T>(range).map(Self::new)

@@ -12,8 +12,13 @@ struct StoreParams {
     value: u64,
 }
 
+fn kernel<P>(device: &Device) -> Kernel<P> {
+    // SAFETY: the code comes straight from the compiler.
+    unsafe { Kernel::from_code(device, &device.compile(STORE).unwrap(), "store") }.unwrap()
+}
+
 fn store(stream: &Stream, grid: Grid, out: &mut Buffer<u64>, value: u64) -> gpu_core::Result<()> {
-    let kernel = Kernel::from_ptx(stream.device(), STORE, "store")?;
+    let kernel = kernel(stream.device());
     // SAFETY: the kernel writes one element, and no test passes an empty buffer.
     unsafe { stream.launch(&kernel, grid, |b| StoreParams { out: b.write(out), value }) }
 }
@@ -35,12 +40,12 @@ fn cuda_launches_are_checked() {
     let foreign = store(&crate::stream(), ONE, &mut out, 1);
     assert!(matches!(foreign, Err(Error::WrongDevice { label: "out" })));
 
-    let mistyped = Kernel::<u64>::from_ptx(stream.device(), STORE, "store").unwrap();
+    let mistyped = kernel::<u64>(stream.device());
     // SAFETY: the launch is refused.
     let refused = unsafe { stream.launch(&mistyped, ONE, |_| 0) };
     assert!(matches!(refused, Err(Error::WrongParams { expected: 16, given: 8, .. })));
 
-    let bad = Kernel::<u64>::from_ptx(stream.device(), &STORE.replace("ret;", "oops;"), "store");
+    let bad = stream.device().compile(&STORE.replace("ret;", "oops;"));
     assert!(matches!(bad, Err(Error::BadPtx { log, .. }) if log.contains("oops")));
 
     store(&stream, ONE.shared_bytes(stream.device().info().max_shared_bytes), &mut out, 42)
@@ -52,7 +57,7 @@ fn cuda_launches_are_checked() {
 #[ignore = "needs a GPU"]
 fn cuda_occupancy_bounds_a_resident_grid() {
     let device = stream().device().clone();
-    let kernel = Kernel::<StoreParams>::from_ptx(&device, STORE, "store").unwrap();
+    let kernel = kernel::<StoreParams>(&device);
     let resident = kernel.resident_blocks(&device, 32, device.info().max_shared_bytes).unwrap();
     assert_eq!(resident, device.info().sm_count);
 }
@@ -83,7 +88,7 @@ fn cuda_fault_loses_the_device_and_gives_no_result() {
     }
     let stream = stream();
     let out = stream.zeros::<u64>("out", 1).unwrap();
-    let kernel = Kernel::from_ptx(stream.device(), STORE, "store").unwrap();
+    let kernel = kernel(stream.device());
     // SAFETY: not safe for the device, on purpose; this process exists to see it fault.
     unsafe { stream.launch(&kernel, ONE, |_| StoreParams { out: std::ptr::null_mut(), value: 1 }) }
         .unwrap();

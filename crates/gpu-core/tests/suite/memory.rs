@@ -114,6 +114,18 @@ fn cuda_borrows_another_owners_memory() {
 
 #[test]
 #[ignore = "needs a GPU"]
+fn cuda_staging_joins_sources_of_any_length() {
+    let stream = stream();
+    let values: Vec<u32> = (0..70_000).collect();
+    let sources =
+        [&values[..0], &values[..5], &values[5..5], &values[5..40_000], &values[40_000..]];
+    let mut joined = stream.zeros("joined", values.len()).unwrap();
+    Staging::new(&stream).unwrap().upload_all(&sources, &mut joined, |_, _| Ok(())).unwrap();
+    assert!(stream.to_vec(&joined).unwrap() == values);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn cuda_large_staged_transfers_round_trip_and_reuse_their_ring() {
     let stream = stream();
     let values: Vec<[u32; 3]> = (0..3_000_001).map(|i| [i, !i, i ^ 0x5555]).collect();
