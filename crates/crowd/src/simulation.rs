@@ -23,11 +23,8 @@ pub(crate) trait Engine: Send {
     /// Takes one step, `age` steps after the last sort.
     fn step(&mut self, age: u32) -> Result<()>;
 
-    /// A sort and the `period` steps that follow it.
-    fn cycle(&mut self, period: u32) -> Result<()> {
-        self.sort()?;
-        (0..period).try_for_each(|age| self.step(age))
-    }
+    /// A sort and all the steps until the next.
+    fn cycle(&mut self) -> Result<()>;
 
     /// Everybody who was present at the last sort.
     fn crowd(&self) -> Result<Crowd>;
@@ -112,7 +109,7 @@ impl Simulation {
         while self.steps < end {
             let age = self.steps % self.period;
             if age == 0 && end - self.steps >= self.period {
-                self.engine.cycle(self.period)?;
+                self.engine.cycle()?;
                 self.steps += self.period;
                 continue;
             }

@@ -85,6 +85,16 @@ impl Engine for Resident {
         Ok(())
     }
 
+    fn cycle(&mut self) -> Result<()> {
+        let parallel = self.crowd.spots.len() > TASK;
+        let mut cycle = || {
+            self.sort()?;
+            (0..self.rules.period).try_for_each(|age| self.step(age))
+        };
+        // From inside the pool, a step starts without waking a thread and ends without a sleep.
+        if parallel { rayon::scope(|_| cycle()) } else { cycle() }
+    }
+
     fn crowd(&self) -> Result<Crowd> {
         Ok(self.crowd.clone())
     }

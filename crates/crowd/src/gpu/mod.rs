@@ -103,7 +103,7 @@ impl Engine for Resident {
         Ok(self.memory.step(&self.stream, age)?)
     }
 
-    fn cycle(&mut self, _period: u32) -> Result<()> {
+    fn cycle(&mut self) -> Result<()> {
         self.stream.replay(&self.cycles[0])?;
         self.cycles.swap(0, 1);
         self.memory.details.swap(0, 1);
