@@ -157,7 +157,6 @@ impl Staging {
         }
         same_len("upload", len, target.len())?;
         if !pinned {
-            let large = len * size_of::<T>() > SLOT_BYTES;
             let copy_part: fn(&[T], &mut [T]) = match len * size_of::<T>() > SLOT_BYTES {
                 true => copy_past_cache,
                 false => |source, target| target.copy_from_slice(source),
