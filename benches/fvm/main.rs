@@ -5,8 +5,12 @@ mod workload;
 use std::cell::LazyCell;
 
 use benches::{Case, Suite};
-use fvm::{Backend, Convection, Correction, Field, Gradient, Mesh, Real, Scheme, Shape, Tvd};
-use workload::{Transport, cube};
+use fvm::{
+    Backend, Block, Condition, Convection, Correction, Elements, Field, Gradient, Mesh, Operator,
+    Plan, Real, Scheme, Shape, Tvd,
+};
+use rayon::prelude::*;
+use workload::{DIFFUSIVITY, HEX_BOXES, TET_BOXES, distort, shuffle, velocity, wave};
 
 const VAN_LEER: Scheme = Scheme {
     gradient: Gradient::LeastSquares,
@@ -15,6 +19,46 @@ const VAN_LEER: Scheme = Scheme {
 };
 const UPWIND: Scheme =
     Scheme { convection: Convection::Upwind, correction: Correction::Off, ..VAN_LEER };
+
+fn cube(shape: Shape, boxes: usize, shuffled: bool) -> Mesh {
+    let mut block = Block::new(shape, &[boxes; 3]).unwrap();
+    block.points.par_iter_mut().for_each(|point| *point = distort(*point));
+    if shuffled {
+        let mut order: Vec<usize> = (0..block.elements.shapes().len()).collect();
+        shuffle(&mut order);
+        let mut elements = Elements::default();
+        order.iter().for_each(|&cell| elements.push(shape, block.elements.corners(cell)).unwrap());
+        block.elements = elements;
+    }
+    block.mesh().unwrap()
+}
+
+/// Swirling transport between Dirichlet walls, ready to evaluate.
+struct Transport<R: Real> {
+    plan: Plan<R>,
+    operator: Operator<R>,
+}
+
+impl<R: Real> Transport<R> {
+    fn new(backend: &Backend, mesh: &Mesh, scheme: Scheme) -> Self {
+        let plan = Plan::new(backend, mesh).unwrap();
+        let mut operator = Operator::new(&plan, scheme, 1).unwrap();
+        operator.set_mass_flux(mesh, &mesh.mass_flux(velocity)).unwrap();
+        operator.set_diffusivity(0, DIFFUSIVITY).unwrap();
+        operator.set_default_boundary(0, Condition::Value(0.0)).unwrap();
+        operator.refresh(mesh).unwrap();
+        Self { plan, operator }
+    }
+
+    /// The field and its residual.
+    fn evaluate(&mut self, mesh: &Mesh) -> (Field<R>, Field<R>) {
+        let values: Vec<R> = mesh.cell_centres().par_iter().map(wave).map(R::from_f64).collect();
+        let (field, mut residual) =
+            (self.plan.field(1, &values).unwrap(), self.plan.zeros(1).unwrap());
+        self.operator.residual(mesh, &field, &mut residual).unwrap();
+        (field, residual)
+    }
+}
 
 /// Compares with the CPU's residual in `f64`, or, if it is that one, with its residual in `f32`.
 fn check<R: Real>(backend: &Backend, mesh: &Mesh, scheme: Scheme, residual: &Field<R>) {
@@ -42,7 +86,7 @@ fn residual<R: Real>(case: &mut Case, mesh: &Mesh, scheme: Scheme) {
 
 fn main() {
     let mut suite = Suite::from_args();
-    let hex = LazyCell::new(|| cube(Shape::Hexahedron, 160, false));
+    let hex = LazyCell::new(|| cube(Shape::Hexahedron, HEX_BOXES, false));
     suite.case("fvm/gpu/residual-hex", |case| residual::<f64>(case, &hex, VAN_LEER));
     suite.case("fvm/gpu/residual-upwind", |case| residual::<f64>(case, &hex, UPWIND));
     suite.case("fvm/gpu/residual-bounded", |case| residual::<f64>(case, &hex, Scheme::default()));
@@ -56,9 +100,9 @@ fn main() {
     });
     drop(hex);
     suite.case("fvm/gpu/residual-tet", |case| {
-        residual::<f64>(case, &cube(Shape::Tetrahedron, 88, false), VAN_LEER);
+        residual::<f64>(case, &cube(Shape::Tetrahedron, TET_BOXES, false), VAN_LEER);
     });
     suite.case("fvm/gpu/residual-shuffled", |case| {
-        residual::<f64>(case, &cube(Shape::Hexahedron, 160, true), VAN_LEER);
+        residual::<f64>(case, &cube(Shape::Hexahedron, HEX_BOXES, true), VAN_LEER);
     });
 }

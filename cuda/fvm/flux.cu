@@ -82,16 +82,6 @@ struct Faces {
         if (MATERIALS) diffusivities[place] = p.cell_diffusivity[cell];
     }
 
-    __device__ void prefetch_records(const Tile& tile) const {
-        const size_t first = tile.first_face;
-        prefetch(p.mesh.ends + first, tile.faces);
-        if (p.mass) prefetch(p.mass + first, tile.faces);
-        if (GRADIENTS)
-            prefetch(p.mesh.faces + first * FACE_QUANTITIES, tile.faces * FACE_QUANTITIES);
-        if (!GRADIENTS) prefetch(p.mesh.conductances + first, tile.faces);
-        if (RECONSTRUCTED) prefetch(p.mesh.offsets + first * 3, tile.faces * 3);
-    }
-
     // Records are read once, so they should not push cell data out of the cache.
     __device__ Record<Real> load(uint32_t face) const {
         const auto stream = [](const Real* run) -> Vector<Real> {
@@ -162,25 +152,6 @@ struct Faces {
     }
 };
 
-#ifndef SD
-#define SD 0
-#endif
-#ifndef CD
-#define CD 4
-#endif
-#ifndef SB
-#define SB 4
-#endif
-#ifndef CB
-#define CB 6
-#endif
-#ifndef SP
-#define SP 1
-#endif
-#ifndef CP
-#define CP 0
-#endif
-
 template <typename Real, Family FAMILY, bool MATERIALS>
 __device__ void flux(const FluxParams<Real>& p) {
     using Scheme = Faces<Real, FAMILY, MATERIALS>;
@@ -194,27 +165,13 @@ __device__ void flux(const FluxParams<Real>& p) {
     Real* fluxes = diffusivities + (MATERIALS ? staged : 0);
     const Scheme faces{p, points, limits, diffusivities, p.diffusivity[work.component]};
 
-    // The face tables travel while the points are staged.
-    constexpr uint32_t DEPTH = Scheme::GRADIENTS ? SD : CD;
-    if (Scheme::GRADIENTS ? SP : CP) faces.prefetch_records(tile);
-    Record<Real> ahead[DEPTH + 1];
-#pragma unroll
-    for (int k = 0; k < int(DEPTH); ++k) {
-        const uint32_t i = threadIdx.x + k * TILE_CELLS;
-        if (i < tile.faces) ahead[k] = faces.load(tile.first_face + i);
-    }
     for_each_point(p.mesh, tile, [&](uint32_t place, const double* centre, uint32_t cell) {
         faces.stage(place, centre, base + cell);
     });
     __syncthreads();
 
-#pragma unroll
-    for (int k = 0; k < int(DEPTH); ++k) {
-        const uint32_t i = threadIdx.x + k * TILE_CELLS;
-        if (i < tile.faces) fluxes[i] = faces.internal(ahead[k]);
-    }
 #pragma unroll 1
-    for (uint32_t i = threadIdx.x + DEPTH * TILE_CELLS; i < tile.faces; i += TILE_CELLS) {
+    for (uint32_t i = threadIdx.x; i < tile.faces; i += TILE_CELLS) {
         fluxes[i] = faces.internal(faces.load(tile.first_face + i));
     }
     const Column slots(p.mesh.slots, tile);
@@ -238,8 +195,9 @@ __device__ void flux(const FluxParams<Real>& p) {
 }  // namespace fvm
 
 // Blocks per multiprocessor that the registers must allow.
-constexpr int COMPACT_BLOCKS = CB;
-constexpr int SLOPED_BLOCKS = SB;
+constexpr int COMPACT_BLOCKS = 8;
+constexpr int SLOPED_BLOCKS = 5;
+constexpr int RECONSTRUCTED_BLOCKS = 4;
 
 #define FLUX_KERNEL(name, Real, family, materials, blocks)           \
     extern "C" __global__ void __launch_bounds__(TILE_CELLS, blocks) \
@@ -255,4 +213,4 @@ constexpr int SLOPED_BLOCKS = SB;
 
 FLUX_FAMILY(compact, COMPACT_BLOCKS)
 FLUX_FAMILY(sloped, SLOPED_BLOCKS)
-FLUX_FAMILY(reconstructed, SLOPED_BLOCKS)
+FLUX_FAMILY(reconstructed, RECONSTRUCTED_BLOCKS)

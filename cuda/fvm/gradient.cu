@@ -56,26 +56,23 @@ struct Stencil {
         return system.solve(gradient);
     }
 
-    // Calls `internal(point, face, enters)` or `boundary(point, face)` for each face of the cell.
+    // A visitor of points and slots that calls `internal(point, face, enters)` or
+    // `boundary(point, face)`.
     template <typename Internal, typename Boundary>
-    __device__ void for_each_face(Internal internal, Boundary boundary) const {
-#pragma unroll 1
-        for (uint32_t entry = 0; entry < 2 * tile.rows; ++entry) {
-            const size_t word = size_t(tile.first_row + entry / 2) * TILE_CELLS + threadIdx.x;
-            const uint32_t point = p.mesh.neighbours[word] >> entry % 2 * 16 & 0xffff;
-            const uint32_t slot = p.mesh.slots[word] >> entry % 2 * 16 & 0xffff;
+    __device__ auto by_kind(Internal internal, Boundary boundary) const {
+        return [=](uint32_t point, uint32_t slot) {
             if (slot / 2 < tile.faces) {
                 internal(point, tile.first_face + slot / 2, slot % 2 != 0);
             } else if (point != threadIdx.x) {
                 boundary(point, p.mesh.boundary[tile.first_boundary + slot / 2 - tile.faces]);
             }
-        }
+        };
     }
 
     __device__ Vector<Real> green_gauss() const {
         const Real per_volume = 1 / p.mesh.volumes[tile.first_cell + threadIdx.x];
         System<Real> system{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {}};
-        for_each_face(
+        const auto each_face = by_kind(
             [&](uint32_t point, uint32_t face, bool enters) {
                 const Real* record = in_run<FACE_QUANTITIES>(p.mesh.faces, face);
                 const Vector<Real> q = vector_at(record, FACE_RUN);
@@ -91,6 +88,14 @@ struct Stencil {
                 system.z = system.z - rest * area.z;
                 system.right = system.right + area * (samples[point].value - own.value);
             });
+        // This loop stays rolled: as a fallback, it must not take registers from least squares.
+#pragma unroll 1
+        for (uint32_t entry = 0; entry < 2 * tile.rows; ++entry) {
+            const size_t word = size_t(tile.first_row + entry / 2) * TILE_CELLS + threadIdx.x;
+            const uint32_t shift = entry % 2 * 16;
+            each_face(p.mesh.neighbours[word] >> shift & 0xffff,
+                      p.mesh.slots[word] >> shift & 0xffff);
+        }
         Vector<Real> gradient = system.right;
         system.solve(gradient);
         return gradient;
@@ -105,14 +110,14 @@ struct Stencil {
         return (a * a + e * e + 2 * a * b) / (a * a + e * e + a * b + 2 * b * b);
     }
 
-    __device__ Real limit(Vector<Real> gradient) const {
+    __device__ Real limit(const Column& neighbours, Vector<Real> gradient) const {
         Real above = 0, below = 0, rise = 0, fall = 0;
         const auto visit = [&](uint32_t point, Vector<Real> offset) {
             const Real jump = samples[point].value - own.value, change = gradient.dot(offset);
             above = larger(jump, above), below = larger(-jump, below);
             rise = larger(change, rise), fall = larger(-change, fall);
         };
-        for_each_face(
+        const auto each_face = by_kind(
             [&](uint32_t point, uint32_t face, bool enters) {
                 const Vector<Real> offset = vector_at(in_run<3>(p.mesh.offsets, face), FACE_RUN);
                 visit(point, enters ? offset + towards(point) : offset);
@@ -120,11 +125,12 @@ struct Stencil {
             [&](uint32_t point, const BoundaryFace& face) {
                 visit(point, vector_at(face.offset).template as<Real>());
             });
+        neighbours.for_each(each_face, Column(p.mesh.slots, tile));
         return smaller(allowed(above, rise), allowed(below, fall));
     }
 };
 
-template <typename Real>
+template <typename Real, bool LIMITED>
 __device__ void gradient(const GradientParams<Real>& p) {
     const Work work(p.mesh.tiles, p.components);
     const Tile& tile = work.tile;
@@ -160,22 +166,22 @@ __device__ void gradient(const GradientParams<Real>& p) {
     }
     const size_t cell = base + tile.first_cell + threadIdx.x;
     reinterpret_cast<Slope<Real>*>(p.slopes)[cell] = {gradient, stencil.own.value};
-    if (p.limiter != LIMITER_NONE) p.limits[cell] = stencil.limit(gradient);
+    if (LIMITED) p.limits[cell] = stencil.limit(neighbours, gradient);
 }
 
 }  // namespace fvm
 
 // Blocks per multiprocessor that the registers must allow.
-#ifndef GB
-#define GB 4
-#endif
-constexpr int RESIDENT_BLOCKS = GB;
+constexpr int PLAIN_BLOCKS = 5;
+constexpr int LIMITED_BLOCKS = 4;
 
-#define GRADIENT_KERNEL(name, Real, BLOCKS)                          \
-    extern "C" __global__ void __launch_bounds__(TILE_CELLS, BLOCKS) \
+#define GRADIENT_KERNEL(name, Real, limited, blocks)                 \
+    extern "C" __global__ void __launch_bounds__(TILE_CELLS, blocks) \
         name(const GradientParams<Real> p) {                         \
-        fvm::gradient(p);                                            \
+        fvm::gradient<Real, limited>(p);                             \
     }
 
-GRADIENT_KERNEL(fvm_gradient_f32, float, RESIDENT_BLOCKS)
-GRADIENT_KERNEL(fvm_gradient_f64, double, RESIDENT_BLOCKS)
+GRADIENT_KERNEL(fvm_gradient_f32, float, false, PLAIN_BLOCKS)
+GRADIENT_KERNEL(fvm_gradient_f64, double, false, PLAIN_BLOCKS)
+GRADIENT_KERNEL(fvm_limited_gradient_f32, float, true, LIMITED_BLOCKS)
+GRADIENT_KERNEL(fvm_limited_gradient_f64, double, true, LIMITED_BLOCKS)

@@ -62,20 +62,20 @@ class Column {
         }
     }
 
-    template <typename Visit>
-    __device__ void for_each(Visit visit) const {
+    // Calls `visit` with each entry of this column, and the same entry of the `others`.
+    template <typename Visit, typename... Others>
+    __device__ void for_each(Visit visit, const Others&... others) const {
+        const auto both = [&](auto... words) {
+            visit((words & 0xffff)...);
+            visit((words >> 16)...);
+        };
 #pragma unroll
         for (uint32_t row = 0; row < EARLY; ++row) {
-            if (row < rows) {
-                visit(early[row] & 0xffff);
-                visit(early[row] >> 16);
-            }
+            if (row < rows) both(early[row], others.early[row]...);
         }
 #pragma unroll 1
         for (uint32_t row = EARLY; row < rows; ++row) {
-            const uint32_t word = __ldcs(words + row * TILE_CELLS);
-            visit(word & 0xffff);
-            visit(word >> 16);
+            both(__ldcs(words + row * TILE_CELLS), __ldcs(others.words + row * TILE_CELLS)...);
         }
     }
 };
@@ -84,18 +84,6 @@ class Column {
 template <uint32_t QUANTITIES, typename Real>
 __device__ inline const Real* in_run(const Real* table, uint32_t face) {
     return table + size_t(face / FACE_RUN) * (FACE_RUN * QUANTITIES) + face % FACE_RUN;
-}
-
-// Starts to bring `count` items into the L2 cache, shared among the block.
-template <typename T>
-__device__ inline void prefetch(const T* items, uint32_t count) {
-#ifdef __CUDA_ARCH__
-    constexpr uint32_t PER_LINE = 128 / sizeof(T);
-#pragma unroll 1
-    for (uint32_t i = threadIdx.x * PER_LINE; i < count; i += TILE_CELLS * PER_LINE) {
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(items + i));
-    }
-#endif
 }
 
 // How far a boundary face's value lies above `inner`.

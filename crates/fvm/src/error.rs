@@ -33,13 +33,15 @@ pub enum Error {
     #[error("periodic face {face} at {position:?} has no partner that is a translated copy of it")]
     Periodic { face: usize, position: [f64; 3] },
     #[error(
-        "boundary face {face} at {position:?}, in groups {groups:?}, has no condition for component {component}"
+        "boundary face {face} at {position:?}, in groups {groups:?}, has no condition for \
+         component {component}"
     )]
     MissingCondition { face: usize, position: [f64; 3], groups: Vec<String>, component: usize },
     #[error("boundary face {face} gets different conditions from groups {groups:?}")]
     ConflictingConditions { face: usize, groups: [String; 2] },
     #[error(
-        "the Robin condition on face {face} does not fix a boundary value: α δ + β is zero for δ = {distance}"
+        "the Robin condition on face {face} does not fix a boundary value: α δ + β is zero \
+         for δ = {distance}"
     )]
     SingularCondition { face: usize, distance: f64 },
     #[error("the mesh's {0} is not the one that the plan was built for; build a new plan")]

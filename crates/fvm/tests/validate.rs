@@ -32,14 +32,24 @@ fn check_groups(report: &Value, expected: &Value, file: &str) {
 gpu_core::backend_tests! {
     fn gmsh_files_match_gmsh_and_keep_linear_fields(backend) {
         let folder = gpu_core::testing::data("fvm");
-        let all: Value = serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
-        let files: Vec<_> = all.as_object().unwrap().iter().filter(|file| file.0.starts_with("gmsh/")).collect();
+        let all: Value =
+            serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
+        let files: Vec<_> =
+            all.as_object().unwrap().iter().filter(|file| file.0.starts_with("gmsh/")).collect();
         assert!(!files.is_empty());
         for (file, expected) in files {
             let run = |options: &[&str]| {
                 let mut command = gpu_core::testing::binary(env!("CARGO_BIN_EXE_fvm"));
-                let output = command.args(["mesh", "--json"]).arg(folder.join(file)).args(options).output().unwrap();
-                (output.status.code().unwrap(), serde_json::from_slice::<Value>(&output.stdout).unwrap())
+                let output = command
+                    .args(["mesh", "--json"])
+                    .arg(folder.join(file))
+                    .args(options)
+                    .output()
+                    .unwrap();
+                (
+                    output.status.code().unwrap(),
+                    serde_json::from_slice::<Value>(&output.stdout).unwrap(),
+                )
             };
             let (status, report) = run(&[]);
             if expected.get("error").is_some() {
@@ -47,14 +57,20 @@ gpu_core::backend_tests! {
                 continue;
             }
             assert_eq!(status, 0, "{file}: {report}");
-            for (found, wanted) in [("dimension", "dim"), ("shapes", "cells"), ("internal_faces", "internal_faces"), ("boundary_faces", "boundary_faces")] {
+            for (found, wanted) in [
+                ("dimension", "dim"),
+                ("shapes", "cells"),
+                ("internal_faces", "internal_faces"),
+                ("boundary_faces", "boundary_faces"),
+            ] {
                 assert_eq!(report[found], expected[wanted], "{file}");
             }
             assert_near(&report["volume"], &expected["volume"], file);
             check_groups(&report, expected, file);
 
             // The library is called directly, since each process would start the GPU anew.
-            let mesh = fvm::gmsh::read(&gpu_core::files::read(&folder.join(file)).unwrap()).unwrap();
+            let mesh =
+                fvm::gmsh::read(&gpu_core::files::read(&folder.join(file)).unwrap()).unwrap();
             let plan = fvm::Plan::<f64>::new(backend, &mesh);
             if expected["boundary_faces"] == 0 {
                 assert!(matches!(plan, Err(fvm::Error::Curved)), "{file}");

@@ -167,7 +167,7 @@ impl<R: Real> Stencils<'_, R> {
                 (rise, fall) = (larger(change, rise), larger(-change, fall));
             },
         );
-        // The share of a reconstructed change to keep, given the room up to the neighbours' extreme.
+        // The share of a reconstructed change to keep, given the room to the neighbours' extreme.
         let allowed = |room: R, change: R| {
             let (room, change): (f64, f64) = (room.into(), change.into());
             if room >= 2.0 * change {

@@ -138,6 +138,12 @@ impl Contents {
 
     pub(super) fn into_mesh(mut self) -> Result<Mesh> {
         let dimension = (1..4).rfind(|&d| !self.layers[d].tags.is_empty()).ok_or(Error::NoCells)?;
+        if !self.names.is_empty() && self.layers.iter().all(|layer| layer.groups.is_empty()) {
+            tracing::warn!(
+                "the file names groups but puts no element in them; Gmsh drops them when it \
+                 saves version 2.2 with SaveAll"
+            );
+        }
         let layer = std::mem::take(&mut self.layers[dimension]);
         let originals = (self.may_repeat && layer.groups.len() > 1).then(|| layer.originals());
         let (mut elements, mut tags, mut cell_of) = (Elements::default(), Vec::new(), Vec::new());

@@ -121,23 +121,30 @@ struct Kind {
     nodes: usize,
 }
 
-/// Gmsh's type numbers, each with its number of nodes.
-const TYPES: [(Option<Shape>, &[(i32, usize)]); 8] = [
-    (Some(Shape::Tetrahedron), &[(4, 4), (11, 10), (29, 20), (30, 35), (31, 56), (137, 16)]),
-    (Some(Shape::Hexahedron), &[(5, 8), (12, 27), (17, 20), (92, 64), (93, 125), (99, 32)]),
-    (Some(Shape::Triangle), &[(2, 3), (9, 6), (20, 9), (21, 10), (22, 12), (23, 15), (25, 21)]),
-    (Some(Shape::Quadrilateral), &[(3, 4), (10, 9), (16, 8), (36, 16), (37, 25), (39, 12)]),
-    (Some(Shape::Prism), &[(6, 6), (13, 18), (18, 15), (90, 40), (91, 75), (111, 24)]),
-    (Some(Shape::Pyramid), &[(7, 5), (14, 14), (19, 13), (118, 30), (119, 55), (125, 21)]),
-    (Some(Shape::Line), &[(1, 2), (8, 3), (26, 4), (27, 5), (28, 6)]),
-    (None, &[(15, 1)]),
+/// For each shape, Gmsh's type numbers up to fifth order, and how many nodes each has.
+#[rustfmt::skip]
+const TYPES: [(Option<Shape>, &[i32], &[usize]); 8] = [
+    (Some(Shape::Tetrahedron), &[4, 11, 29, 30, 31, 137, 32, 33],
+                               &[4, 10, 20, 35, 56, 16, 22, 28]),
+    (Some(Shape::Hexahedron), &[5, 12, 92, 93, 94, 17, 99, 100, 101],
+                              &[8, 27, 64, 125, 216, 20, 32, 44, 56]),
+    (Some(Shape::Triangle), &[2, 9, 21, 23, 25, 20, 22, 24],
+                            &[3, 6, 10, 15, 21, 9, 12, 15]),
+    (Some(Shape::Quadrilateral), &[3, 10, 36, 37, 38, 16, 39, 40, 41],
+                                 &[4, 9, 16, 25, 36, 8, 12, 16, 20]),
+    (Some(Shape::Prism), &[6, 13, 90, 91, 106, 18, 111, 112, 113],
+                         &[6, 18, 40, 75, 126, 15, 24, 33, 42]),
+    (Some(Shape::Pyramid), &[7, 14, 118, 119, 120, 19, 125, 126, 127],
+                           &[5, 14, 30, 55, 91, 13, 21, 29, 37]),
+    (Some(Shape::Line), &[1, 8, 26, 27, 28], &[2, 3, 4, 5, 6]),
+    (None, &[15], &[1]),
 ];
 
 impl Kind {
     fn read(cursor: &mut Cursor) -> Result<Self> {
         let number = cursor.int("an element type")?;
-        let found = TYPES.iter().find_map(|&(shape, types)| {
-            types.iter().find(|known| known.0 == number).map(|known| Self { shape, nodes: known.1 })
+        let found = TYPES.iter().find_map(|&(shape, types, nodes)| {
+            types.iter().position(|&known| known == number).map(|i| Self { shape, nodes: nodes[i] })
         });
         found.ok_or_else(|| cursor.error(Problem::ElementType(number)))
     }

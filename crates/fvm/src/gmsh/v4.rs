@@ -3,6 +3,10 @@
 use std::collections::HashMap;
 
 use super::{Contents, Cursor, Kind, Result};
+use crate::error::check_limit;
+
+/// Each of an entity's groups lists all of its elements, so this bounds what a file can allocate.
+const MAX_ENTITY_GROUPS: usize = 256;
 
 /// The physical groups of each geometric entity, by its dimension and number.
 #[derive(Default)]
@@ -32,6 +36,7 @@ impl Entities {
                 }
                 cursor.skip_reals("a coordinate", if dimension == 0 { 3 } else { 6 })?;
                 let groups = list(cursor, "the number of groups", "a group number")?;
+                check_limit("groups of one entity", groups.len(), MAX_ENTITY_GROUPS)?;
                 if dimension > 0 {
                     list(cursor, "the number of bounding entities", "an entity number")?;
                 }

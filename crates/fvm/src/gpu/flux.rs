@@ -61,8 +61,8 @@ pub(crate) fn run<R: Real>(
         (inputs.diffusivity.device()?, optional(&inputs.cell_diffusivity)?);
     let (sources, residual) = (optional(&inputs.sources)?, residual.device_mut()?);
     let (convection, blend) = inputs.scheme.convection.code();
-    // SAFETY: the plan's indices lie within its tables, a `Pass` and the residual have arrays of the
-    // plan's sizes, a sloped pass follows a gradient pass, and shared memory fits every tile.
+    // SAFETY: the plan's indices lie within its tables, a `Pass` and the residual have arrays of
+    // the plan's sizes, a sloped pass follows a gradient pass, and shared memory fits every tile.
     unsafe {
         stream.launch(&kernel, grid, |b| FluxParams {
             mesh: mesh(b),

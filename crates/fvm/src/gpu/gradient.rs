@@ -7,10 +7,12 @@ use crate::operator::{Pass, Workspace};
 use crate::{Gradient, Real, Result};
 
 static IMAGE: Image = gpu_core::image!("gradient");
-const GRADIENT: [&str; 2] = ["fvm_gradient_f32", "fvm_gradient_f64"];
+const PLAIN: [&str; 2] = ["fvm_gradient_f32", "fvm_gradient_f64"];
+const LIMITED: [&str; 2] = ["fvm_limited_gradient_f32", "fvm_limited_gradient_f64"];
 
 pub(crate) fn run<R: Real>(stream: &Stream, pass: &Pass<R>, work: &mut Workspace<R>) -> Result<()> {
-    let kernel = Kernel::new(&IMAGE, super::instance::<R>(GRADIENT));
+    let names = if work.limits.is_some() { LIMITED } else { PLAIN };
+    let kernel = Kernel::new(&IMAGE, super::instance::<R>(names));
     let grid = super::grid(pass, pass.plan.sizes.samples * SAMPLE_BYTES as usize);
     let (mesh, scheme) = (super::tiles(pass.plan)?, pass.inputs.scheme);
     let (laws, values) = (pass.inputs.laws.device()?, pass.values.device()?);
@@ -18,7 +20,7 @@ pub(crate) fn run<R: Real>(stream: &Stream, pass: &Pass<R>, work: &mut Workspace
     let limits = work.limits.as_mut().map(|limits| limits.device_mut()).transpose()?;
     let (limiter, smoothing) = scheme.convection.limiter();
     // SAFETY: the plan's indices lie within its tables, a `Pass` and its workspace have arrays of
-    // the plan's sizes, `limits` exists if there is a limiter, and shared memory fits every tile.
+    // the plan's sizes, only the limited kernel writes `limits`, and shared memory fits every tile.
     unsafe {
         stream.launch(&kernel, grid, |b| GradientParams {
             mesh: mesh(b),

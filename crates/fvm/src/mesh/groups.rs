@@ -1,5 +1,7 @@
 //! Named sets of faces and cells.
 
+use std::collections::HashMap;
+
 use super::{Mesh, new_epoch};
 use crate::error::check_indices;
 use crate::{Error, Result};
@@ -13,32 +15,40 @@ pub struct Group {
     pub members: Vec<u32>,
 }
 
-fn extend(groups: &mut Vec<Group>, name: &str, members: &[u32]) {
-    let place = groups.iter().position(|group| group.name == name).unwrap_or_else(|| {
-        groups.push(Group { name: name.to_owned(), members: Vec::new() });
-        groups.len() - 1
-    });
-    let all = &mut groups[place].members;
-    all.extend(members);
-    all.sort_unstable();
-    all.dedup();
+#[derive(Clone, Debug, Default)]
+pub(super) struct Groups {
+    list: Vec<Group>,
+    places: HashMap<String, usize>,
+}
+
+impl Groups {
+    fn extend(&mut self, name: &str, members: &[u32]) {
+        let place = *self.places.entry(name.to_owned()).or_insert_with(|| {
+            self.list.push(Group { name: name.to_owned(), members: Vec::new() });
+            self.list.len() - 1
+        });
+        let all = &mut self.list[place].members;
+        all.extend(members);
+        all.sort();
+        all.dedup();
+    }
 }
 
 impl Mesh {
     /// The named sets of faces.
     pub fn face_groups(&self) -> &[Group] {
-        &self.face_groups
+        &self.face_groups.list
     }
 
     /// The named sets of cells.
     pub fn cell_groups(&self) -> &[Group] {
-        &self.cell_groups
+        &self.cell_groups.list
     }
 
     /// Adds faces to a group, creating it if need be. Plans become stale.
     pub fn group_faces(&mut self, name: &str, faces: &[u32]) -> Result<()> {
         check_indices("face", faces, self.faces())?;
-        extend(&mut self.face_groups, name, faces);
+        self.face_groups.extend(name, faces);
         self.epochs.layout = new_epoch();
         Ok(())
     }
@@ -46,14 +56,14 @@ impl Mesh {
     /// Adds cells to a group, creating it if need be. Plans become stale.
     pub fn group_cells(&mut self, name: &str, cells: &[u32]) -> Result<()> {
         check_indices("cell", cells, self.cells())?;
-        extend(&mut self.cell_groups, name, cells);
+        self.cell_groups.extend(name, cells);
         self.epochs.layout = new_epoch();
         Ok(())
     }
 
     /// The boundary faces of the group called `name`. It is an error if there are none.
     pub fn patch(&self, name: &str) -> Result<&[u32]> {
-        let patches = self.face_groups.iter().filter_map(|group| {
+        let patches = self.face_groups().iter().filter_map(|group| {
             let internal = group.members.partition_point(|&f| (f as usize) < self.internal_faces());
             (internal < group.members.len()).then(|| (&group.name, &group.members[internal..]))
         });

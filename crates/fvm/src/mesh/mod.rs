@@ -15,6 +15,7 @@ pub(crate) use self::elements::FaceFinder;
 pub use self::elements::{Elements, Shape};
 use self::geometry::Geometry;
 pub use self::groups::Group;
+use self::groups::Groups;
 use crate::error::{check_finite, check_indices, check_length, check_limit};
 use crate::lists::Lists;
 use crate::vector::Vector;
@@ -51,8 +52,8 @@ pub struct Mesh {
     points: Vec<[f64; 3]>,
     geometry: Geometry,
     elements: Option<Elements>,
-    face_groups: Vec<Group>,
-    cell_groups: Vec<Group>,
+    face_groups: Groups,
+    cell_groups: Groups,
     periodic: Vec<[u32; 2]>,
     active: Option<Vec<bool>>,
     epochs: Epochs,
@@ -124,8 +125,8 @@ impl Mesh {
             topology,
             points,
             elements: None,
-            face_groups: Vec::new(),
-            cell_groups: Vec::new(),
+            face_groups: Groups::default(),
+            cell_groups: Groups::default(),
             periodic: Vec::new(),
             active: None,
             epochs: Epochs { topology: new_epoch(), layout: new_epoch(), geometry: new_epoch() },

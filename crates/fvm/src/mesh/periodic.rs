@@ -44,8 +44,7 @@ impl Mesh {
         let mut pairs = self.periodic.clone();
         for &face in first {
             let target = centre(face) + shift;
-            let reach =
-                TOLERANCE * self.offset(2 * face).norm().max(shift.norm() * TOLERANCE.sqrt());
+            let reach = self.reach(face, shift);
             let start = sorted.partition_point(|b| b.0 < target.dot(SWEEP) - reach);
             let near = sorted[start..].iter().take_while(|b| b.0 <= target.dot(SWEEP) + reach);
             let partner = near.map(|b| b.1).find(|&b| (centre(b) - target).norm() <= reach);
@@ -56,10 +55,23 @@ impl Mesh {
         self.set_periodic(pairs)
     }
 
+    /// How far a point may lie from where `shift` puts it. Rounding in a file grows with the shift.
+    fn reach(&self, face: u32, shift: Vector) -> f64 {
+        TOLERANCE * self.offset(2 * face).norm().max(shift.norm() * TOLERANCE.sqrt())
+    }
+
+    /// Fails unless the faces have the same corners but for one shift, and face opposite ways.
     pub(crate) fn check_translated(&self, [a, b]: [u32; 2]) -> Result<()> {
-        let area = self.outward(2 * a);
+        let corners = |face: u32| {
+            self.face_nodes(face as usize).iter().map(|&node| Vector(self.points()[node as usize]))
+        };
+        let centre = |face: u32| Vector(self.face_centres()[face as usize]);
+        let (shift, area) = (centre(b) - centre(a), self.outward(2 * a));
+        let reach = self.reach(a, shift);
+        let copied =
+            corners(a).all(|from| corners(b).any(|to| (from + shift - to).norm() <= reach));
         let opposite = (area + self.outward(2 * b)).norm() <= TOLERANCE * area.norm();
-        if opposite { Ok(()) } else { Err(self.unpaired(a)) }
+        if copied && opposite { Ok(()) } else { Err(self.unpaired(a)) }
     }
 
     fn unpaired(&self, face: u32) -> Error {

@@ -11,7 +11,7 @@ use self::problem::Component;
 use crate::error::{check_finite, check_index, check_length, check_limit, check_not_negative};
 use crate::gpu::params::{BoundaryLaw, LIMITER_NONE};
 use crate::mesh::sign;
-use crate::plan::{Tables, face_table};
+use crate::plan::{Tables, Uploader};
 use crate::{Correction, Error, Field, MAX_COMPONENTS, Mesh, Plan, Real, Result, Scheme, cpu, gpu};
 
 /// The residual `Σ ±(m φ_f + J) − s V` of `∇·(ρuφ) − ∇·(Γ∇φ) = s`, for components that share one
@@ -155,8 +155,12 @@ impl<R: Real> Operator<R> {
         check_length("the mass flux", mesh.faces(), mass.len())?;
         check_finite("a mass flux", mass)?;
         let mass = problem::paired(mesh, mass);
-        let table = face_table(&self.plan.0.face_sides, |s| [sign(s) * mass[s as usize / 2]]);
-        store(self.plan.backend(), "mass flux", &mut self.inputs.mass, Some(table))?;
+        let (sides, mut upload) = (&self.plan.0.face_sides, Uploader::new(self.plan.backend()));
+        let outward = |side| [sign(side) * mass[side as usize / 2]];
+        match &mut self.inputs.mass {
+            Some(table) => upload.write_faces(table, sides, outward)?,
+            none => *none = Some(upload.faces("mass flux", sides, outward)?),
+        }
         self.boundary_mass = mass[mesh.internal_faces()..].to_vec();
         self.stale.laws = true;
         Ok(())
@@ -191,7 +195,7 @@ impl<R: Real> Operator<R> {
         self.plan.check(mesh)?;
         check_length("the face source", mesh.faces(), flux.len())?;
         check_finite("a face source", flux)?;
-        self.component(component)?.face_source = problem::paired(mesh, flux);
+        self.component(component)?.face_source = problem::paired(mesh, flux).into_owned();
         self.stale.sources = true;
         Ok(())
     }

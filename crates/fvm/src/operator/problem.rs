@@ -1,8 +1,7 @@
 //! The coefficients of an equation on the host, and the tables that they become.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
-
-use rayon::prelude::*;
 
 use super::boundary::{self, Conditions, Site, WALL};
 use crate::gpu::params::BoundaryLaw;
@@ -69,10 +68,10 @@ pub(super) fn periodic_faces(mesh: &Mesh) -> HashSet<usize> {
 }
 
 /// A flux through each face, with each periodic pair following its first member.
-pub(super) fn paired(mesh: &Mesh, fluxes: &[f64]) -> Vec<f64> {
-    let mut fluxes: Vec<f64> = fluxes.par_iter().copied().collect();
+pub(super) fn paired<'a>(mesh: &Mesh, fluxes: &'a [f64]) -> Cow<'a, [f64]> {
+    let mut fluxes = Cow::Borrowed(fluxes);
     for &[first, second] in mesh.periodic() {
-        fluxes[second as usize] = -fluxes[first as usize];
+        fluxes.to_mut()[second as usize] = -fluxes[first as usize];
     }
     fluxes
 }

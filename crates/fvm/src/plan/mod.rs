@@ -3,6 +3,7 @@
 mod links;
 mod order;
 mod tiles;
+mod upload;
 
 use std::sync::Arc;
 
@@ -10,9 +11,9 @@ use gpu_core::{Array, Backend, Job};
 use rayon::prelude::*;
 
 use self::links::Links;
-pub(crate) use self::tiles::NO_SIDE;
+pub(crate) use self::upload::Uploader;
 use crate::error::check_limit;
-use crate::gpu::params::{BoundaryFace, FACE_QUANTITIES, FACE_RUN, Symmetric, Tile};
+use crate::gpu::params::{BoundaryFace, FACE_QUANTITIES, Symmetric, Tile};
 use crate::mesh::{Epochs, Side};
 use crate::vector::Vector;
 use crate::{MAX_ENTRIES, Mesh, Real, Result};
@@ -56,23 +57,6 @@ pub(crate) struct Tables<R> {
     pub boundary: Array<BoundaryFace>,
 }
 
-/// A table of `N` quantities for each face, in runs.
-pub(crate) fn face_table<R: Real, const N: usize>(
-    sides: &[Side],
-    quantities: impl Fn(Side) -> [f64; N] + Sync,
-) -> Vec<R> {
-    let run = FACE_RUN as usize;
-    let mut table = bytemuck::zeroed_vec(sides.len() * N);
-    table.par_chunks_mut(run * N).zip(sides.par_chunks(run)).for_each(|(table, sides)| {
-        for (lane, &side) in sides.iter().enumerate().filter(|face| *face.1 != NO_SIDE) {
-            for (quantity, value) in quantities(side).into_iter().enumerate() {
-                table[quantity * run + lane] = R::from_f64(value);
-            }
-        }
-    });
-    table
-}
-
 fn boundary_faces(links: &Links, headers: &[Tile], sides: &[Side]) -> Vec<BoundaryFace> {
     let of_tile = |&tile: &Tile| {
         sides[tile.first_boundary as usize..][..tile.boundary as usize].iter().map(move |&side| {
@@ -111,20 +95,20 @@ impl<R: Real> Plan<R> {
         let mut places = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(&cell, place)| places[cell as usize] = place);
         let links = Links::new(mesh, &order, &places)?;
-        let mut drafts = tiles::drafts(&links, &order);
+        let drafts = tiles::drafts(&links, &order);
         let entries = drafts.iter().map(|draft| draft.ends.len() + draft.boundary.len()).sum();
         check_limit("faces of tiles", entries, MAX_ENTRIES)?;
         let headers = tiles::headers(&drafts);
-        let face_sides = tiles::join(&mut drafts, |draft| &mut draft.sides);
-        let boundary_sides = tiles::join(&mut drafts, |draft| &mut draft.boundary);
+        let table = |pick: fn(&tiles::Draft) -> &[u32]| drafts.iter().map(pick).collect::<Vec<_>>();
+        let face_sides = table(|draft| &draft.sides).concat();
+        let boundary_sides = table(|draft| &draft.boundary).concat();
+        let mut upload = Uploader::new(backend);
+        let halo = upload.joined("halo", &table(|draft| &draft.halo))?;
+        let neighbours = upload.joined("neighbours", &table(|draft| &draft.neighbours))?;
+        let slots = upload.joined("flux slots", &table(|draft| &draft.slots))?;
+        let ends = upload.joined("face ends", &table(|draft| &draft.ends))?;
+        drop(drafts);
 
-        let mut indices = |label, table: fn(&mut tiles::Draft) -> &mut Vec<u32>| {
-            backend.array_from(label, &tiles::join(&mut drafts, table))
-        };
-        let halo = indices("halo", |draft| &mut draft.halo)?;
-        let neighbours = indices("neighbours", |draft| &mut draft.neighbours)?;
-        let slots = indices("flux slots", |draft| &mut draft.slots)?;
-        let ends = indices("face ends", |draft| &mut draft.ends)?;
         let record = |side| -> [f64; FACE_QUANTITIES as usize] {
             let area = mesh.outward(side);
             let projected = area.dot(links.span(side));
@@ -135,11 +119,9 @@ impl<R: Real> Plan<R> {
             let area = mesh.outward(side);
             [area.dot(area) / area.dot(links.span(side))]
         };
-        let faces = backend.array_from("face geometry", &face_table(&face_sides, record))?;
-        let offset = |side| mesh.offset(side).0;
-        let offsets = backend.array_from("face offsets", &face_table(&face_sides, offset))?;
-        let conductances =
-            backend.array_from("conductances", &face_table(&face_sides, conductance))?;
+        let faces = upload.faces("face geometry", &face_sides, record)?;
+        let offsets = upload.faces("face offsets", &face_sides, |side| mesh.offset(side).0)?;
+        let conductances = upload.faces("conductances", &face_sides, conductance)?;
         let volume = |&cell: &u32| R::from_f64(mesh.volumes()[cell as usize]);
         let volumes: Vec<R> = order.par_iter().map(volume).collect();
         let boundary = boundary_faces(&links, &headers, &boundary_sides);
@@ -147,9 +129,9 @@ impl<R: Real> Plan<R> {
             backend: backend.clone(),
             epochs: mesh.epochs(),
             tiles: backend.array_from("tiles", &headers)?,
-            centres: backend.array_from("centroids", links.centres.as_flattened())?,
+            centres: upload.joined("centroids", &[links.centres.as_flattened()])?,
             images: backend.array_from("periodic images", &links.images)?,
-            volumes: backend.array_from("volumes", &volumes)?,
+            volumes: upload.joined("volumes", &[&volumes])?,
             boundary: backend.array_from("boundary faces", &boundary)?,
             sizes: crate::gpu::SharedSizes::new(&headers),
             order,

@@ -57,9 +57,10 @@ fn bisect(items: &mut [Item]) {
     let middle = if len > tile { len.div_ceil(tile) / 2 * tile } else { len / 2 };
     let axis = longest_axis(items);
     // Ties are broken by position, so that a layer of a regular grid is split in one piece.
-    let key = |item: &Item| [axis, (axis + 1) % 3, (axis + 2) % 3].map(|axis| item.centre[axis]);
+    let (second, third) = ((axis + 1) % 3, (axis + 2) % 3);
     items.select_nth_unstable_by(middle, |a, b| {
-        key(a).partial_cmp(&key(b)).expect("centroids are finite")
+        let along = |axis: usize| a.centre[axis].total_cmp(&b.centre[axis]);
+        along(axis).then_with(|| along(second)).then_with(|| along(third))
     });
     let (low, high) = items.split_at_mut(middle);
     if len > SERIAL {

@@ -9,7 +9,7 @@ use crate::gpu::params::{FACE_RUN, TILE_CELLS, TILE_FLUXES, TILE_POINTS, Tile};
 use crate::mesh::Side;
 
 /// Marks the faces that pad a run.
-pub(crate) const NO_SIDE: Side = Side::MAX;
+pub(super) const NO_SIDE: Side = Side::MAX;
 
 /// One tile's share of each table. See `TilesView` for their meaning.
 #[derive(Default)]
@@ -48,6 +48,9 @@ impl Draft {
         }
         let outside = |point: &u32| !cells.contains(&(*point as usize));
         draft.halo = entries.iter().filter_map(|entry| entry.beyond).filter(outside).collect();
+        let faces = (entries.len() + draft.halo.len()) / 2 + FACE_RUN as usize;
+        draft.ends.reserve_exact(faces);
+        draft.sides.reserve_exact(faces);
         draft.halo.sort_unstable();
         draft.halo.dedup();
 
@@ -80,6 +83,9 @@ impl Draft {
 
         let width = starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0);
         let zero = 2 * (draft.fluxes() - 1) as u32;
+        let words = width.div_ceil(2) * TILE_CELLS as usize;
+        draft.neighbours.reserve_exact(words);
+        draft.slots.reserve_exact(words);
         for row in 0..width.div_ceil(2) {
             for own in 0..TILE_CELLS as usize {
                 let faces = if own < cells.len() { starts[own]..starts[own + 1] } else { 0..0 };
@@ -156,14 +162,4 @@ pub(super) fn headers(drafts: &[Draft]) -> Vec<Tile> {
         Some(*last)
     };
     drafts.iter().scan(bytemuck::Zeroable::zeroed(), next).collect()
-}
-
-/// One table of all drafts, end to end. The drafts give theirs up.
-pub(super) fn join(drafts: &mut [Draft], table: impl Fn(&mut Draft) -> &mut Vec<u32>) -> Vec<u32> {
-    let parts: Vec<_> = drafts.iter_mut().map(|draft| std::mem::take(table(draft))).collect();
-    let mut joined = vec![0; parts.iter().map(Vec::len).sum()];
-    let mut rest = joined.as_mut_slice();
-    let targets: Vec<_> = parts.iter().flat_map(|part| rest.split_off_mut(..part.len())).collect();
-    targets.into_par_iter().zip(parts).for_each(|(target, part)| target.copy_from_slice(&part));
-    joined
 }

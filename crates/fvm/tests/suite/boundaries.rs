@@ -55,7 +55,12 @@ gpu_core::backend_tests! {
         operator.set_default_boundary(0, Condition::InletOutlet(5.0)).unwrap();
         for (velocity, expected) in [(2.0, [-8.0, 0.0, 0.0]), (-1.0, [0.0, 0.0, -4.0])] {
             operator.set_mass_flux(&mesh, &mesh.mass_flux(|_| [velocity, 0.0, 0.0])).unwrap();
-            assert_close(&evaluate(&plan, &mut operator, &mesh, &[1.0; 3]), &expected, 1e-15, velocity);
+            assert_close(
+                &evaluate(&plan, &mut operator, &mesh, &[1.0; 3]),
+                &expected,
+                1e-15,
+                velocity,
+            );
         }
     }
 
@@ -80,16 +85,25 @@ gpu_core::backend_tests! {
             let top: Vec<u32> = corners.iter().map(|node| node + count).collect();
             prisms.push(Shape::Prism, &[corners, &top].concat()).unwrap();
         }
-        let layer = Mesh::from_elements(flat.points().iter().copied().chain(lifted).collect(), prisms).unwrap();
+        let layer =
+            Mesh::from_elements(flat.points().iter().copied().chain(lifted).collect(), prisms)
+                .unwrap();
         let [thin, thick] = [&flat, &layer].map(|mesh| {
             let mut problem = Problem::conduction(mesh, 0.2, Condition::Value(1.0));
             problem.mass = mesh.mass_flux(|[x, y, _]| [y, -x, 5.0]);
-            for (condition, area) in problem.conditions.iter_mut().zip(&mesh.area_vectors()[mesh.internal_faces()..]) {
+            for (condition, area) in
+                problem.conditions.iter_mut().zip(&mesh.area_vectors()[mesh.internal_faces()..])
+            {
                 if area[2].abs() > 1e-9 {
                     *condition = Condition::Empty;
                 }
             }
-            problem.residual::<f64>(backend, mesh, Scheme::default(), &sample(&flat, |[x, y, _]| x * y))
+            problem.residual::<f64>(
+                backend,
+                mesh,
+                Scheme::default(),
+                &sample(&flat, |[x, y, _]| x * y),
+            )
         });
         assert_close(&thick, &thin, 1e-12, "extruded");
     }
@@ -115,12 +129,22 @@ gpu_core::backend_tests! {
         let mut mesh = skewed(Shape::Hexahedron, 500, &mut rng);
         let active: Vec<bool> = (0..mesh.cells()).map(|_| rng.random_bool(0.7)).collect();
         let kept = || (0..active.len()).filter(|&cell| active[cell]);
-        let rest = Mesh::from_elements(mesh.points().to_vec(), select(mesh.elements().unwrap(), kept())).unwrap();
+        let rest =
+            Mesh::from_elements(mesh.points().to_vec(), select(mesh.elements().unwrap(), kept()))
+                .unwrap();
         mesh.set_active(active.clone()).unwrap();
         let set_up = |mesh: &Mesh| {
             let (problem, phi) = periodic_problem(mesh);
             let conditions = vec![Condition::Symmetry; mesh.boundary_faces()];
-            (Problem { conditions, source: phi.clone(), face_source: vec![0.0; mesh.faces()], ..problem }, phi)
+            (
+                Problem {
+                    conditions,
+                    source: phi.clone(),
+                    face_source: vec![0.0; mesh.faces()],
+                    ..problem
+                },
+                phi,
+            )
         };
         let (problem, phi) = set_up(&rest);
         let mut expected = vec![0.0; mesh.cells()];
@@ -176,4 +200,15 @@ fn only_translated_patches_can_be_periodic() {
     let rotated = ["xmin", "ymin"].map(|name| mesh.patch(name).unwrap()[0]);
     mesh.set_periodic(vec![rotated]).unwrap();
     assert!(matches!(Plan::<f64>::new(&fvm::Backend::cpu(), &mesh), Err(Error::Periodic { .. })));
+}
+
+#[test]
+fn a_twisted_face_is_not_periodic() {
+    let mut block = Block::new(Shape::Hexahedron, &[1, 1, 1]).unwrap();
+    let (sin, cos) = 0.3f64.sin_cos();
+    for [x, y, _] in &mut block.points[4..] {
+        (*x, *y) = (cos * *x - sin * *y, sin * *x + cos * *y);
+    }
+    let outcome = block.mesh().unwrap().join_periodic("zmin", "zmax");
+    assert!(matches!(outcome, Err(Error::Periodic { .. })));
 }

@@ -19,7 +19,10 @@ gpu_core::backend_tests! {
         let arguments = ["mesh", "demo/plate.msh", "--linear-test", "--backend", &backend];
         let (status, report) = fvm(folder.path(), &arguments);
         assert_eq!((status, &report["backend"]), (0, &backend.into()));
-        assert_eq!(["cells", "internal_faces", "boundary_faces"].map(|key| &report[key]), [6, 6, 8]);
+        assert_eq!(
+            ["cells", "internal_faces", "boundary_faces"].map(|key| &report[key]),
+            [6, 6, 8]
+        );
         assert!((report["volume"].as_f64().unwrap() - 2.0).abs() < 1e-14);
         assert!(report["linear_residual"].as_f64().unwrap() < 1e-14);
         assert_eq!(report["face_groups"][1]["name"], "cold");

@@ -52,10 +52,13 @@ gpu_core::backend_tests! {
     fn linear_fields_have_no_diffusion_residual(backend) {
         for shape in SHAPES {
             // Lines and surfaces are turned out of the axes' planes.
-            let turn = |[x, y, z]: V| [0.6 * x - 0.8 * z, 0.64 * x + 0.6 * y + 0.48 * z, 0.48 * x - 0.8 * y + 0.36 * z];
+            let turn = |[x, y, z]: V| {
+                [0.6 * x - 0.8 * z, 0.64 * x + 0.6 * y + 0.48 * z, 0.48 * x - 0.8 * y + 0.36 * z]
+            };
             let mesh = moved(skewed(shape, 300, &mut rng(1)), turn);
             let phi = sample(&mesh, |centre| dot(SLOPE, centre));
-            let residual = linear_problem(&mesh, 0.7).residual::<f64>(backend, &mesh, Scheme::default(), &phi);
+            let residual =
+                linear_problem(&mesh, 0.7).residual::<f64>(backend, &mesh, Scheme::default(), &phi);
             assert!(largest(&residual) < 2e-12, "{shape:?}: {:e}", largest(&residual));
         }
     }
@@ -64,14 +67,16 @@ gpu_core::backend_tests! {
         let (mesh, velocity) = (skewed(Shape::Tetrahedron, 300, &mut rng(3)), [0.3, -1.0, 0.2]);
         let problem = Problem { mass: mesh.mass_flux(|_| velocity), ..linear_problem(&mesh, 0.1) };
         let phi = sample(&mesh, |centre| dot(SLOPE, centre));
-        let found = problem.residual::<f64>(backend, &mesh, with(Convection::LinearUpwind(None)), &phi);
+        let found =
+            problem.residual::<f64>(backend, &mesh, with(Convection::LinearUpwind(None)), &phi);
         let expected: Vec<f64> = mesh.volumes().iter().map(|v| v * dot(velocity, SLOPE)).collect();
         assert_close(&found, &expected, 1e-11, "u·∇φ V");
     }
 
     fn tvd_does_not_clip_linear_fields(backend) {
         let mesh = skewed(Shape::Tetrahedron, 160, &mut rng(4));
-        let problem = Problem { mass: mesh.mass_flux(|_| [0.3, -1.0, 0.2]), ..linear_problem(&mesh, 0.1) };
+        let problem =
+            Problem { mass: mesh.mass_flux(|_| [0.3, -1.0, 0.2]), ..linear_problem(&mesh, 0.1) };
         let phi = sample(&mesh, |centre| dot(SLOPE, centre));
         let run = |convection| problem.residual::<f64>(backend, &mesh, with(convection), &phi);
         for tvd in [Tvd::Minmod, Tvd::VanLeer, Tvd::Superbee] {
@@ -86,11 +91,20 @@ gpu_core::backend_tests! {
 
     fn vanishing_differences_stay_finite(backend) {
         let mesh = skewed(Shape::Quadrilateral, 50, &mut rng(5));
-        let problem = Problem { mass: mesh.mass_flux(|_| SLOPE), ..Problem::conduction(&mesh, 0.0, Condition::Value(0.0)) };
+        let problem = Problem {
+            mass: mesh.mass_flux(|_| SLOPE),
+            ..Problem::conduction(&mesh, 0.0, Condition::Value(0.0))
+        };
         let tail = |scale: f64| sample(&mesh, |[x, ..]| scale * (0.6 - x).max(0.0));
         for convection in CONVECTIONS {
-            assert!(largest(&problem.residual::<f64>(backend, &mesh, with(convection), &tail(1e-308))) < 1e-307);
-            assert!(largest(&problem.residual::<f32>(backend, &mesh, with(convection), &tail(1e-38))) < 1e-37);
+            assert!(
+                largest(&problem.residual::<f64>(backend, &mesh, with(convection), &tail(1e-308)))
+                    < 1e-307
+            );
+            assert!(
+                largest(&problem.residual::<f32>(backend, &mesh, with(convection), &tail(1e-38)))
+                    < 1e-37
+            );
         }
     }
 
@@ -113,10 +127,12 @@ gpu_core::backend_tests! {
         let mut phi = sample(&mesh, |[x, ..]| f64::from(x < 0.3));
         for _ in 0..60 {
             let residual = evaluate(&plan, &mut operator, &mesh, &phi);
-            phi = (0..phi.len()).map(|i| phi[i] - 0.004 * residual[i] / mesh.volumes()[i]).collect();
+            phi =
+                (0..phi.len()).map(|i| phi[i] - 0.004 * residual[i] / mesh.volumes()[i]).collect();
             assert!(phi.iter().all(|value| (-1e-12..=1.0 + 1e-12).contains(value)));
         }
-        let behind = |&(cell, _): &(usize, &f64)| (0.35..0.45).contains(&mesh.cell_centres()[cell][0]);
+        let behind =
+            |&(cell, _): &(usize, &f64)| (0.35..0.45).contains(&mesh.cell_centres()[cell][0]);
         assert!(phi.iter().enumerate().filter(behind).all(|(_, &value)| value > 0.4));
     }
 

@@ -30,7 +30,8 @@ gpu_core::backend_tests! {
         let mesh = skewed(Shape::Tetrahedron, 300, &mut rng(1));
         for gradient in [Gradient::LeastSquares, Gradient::GreenGauss] {
             for correction in [Correction::Off, Correction::Full] {
-                let schemes = CONVECTIONS.map(|convection| Scheme { gradient, convection, correction });
+                let schemes =
+                    CONVECTIONS.map(|convection| Scheme { gradient, convection, correction });
                 check_random(backend, &mesh, schemes);
             }
         }
@@ -40,7 +41,11 @@ gpu_core::backend_tests! {
         let compact = Scheme { correction: Correction::Off, ..with(Convection::Upwind) };
         let gauss = Scheme { gradient: Gradient::GreenGauss, ..with(CONVECTIONS[8]) };
         for shape in SHAPES {
-            check_random(backend, &skewed(shape, 600, &mut rng(2)), [Scheme::default(), compact, gauss]);
+            check_random(
+                backend,
+                &skewed(shape, 600, &mut rng(2)),
+                [Scheme::default(), compact, gauss],
+            );
         }
     }
 
@@ -56,10 +61,12 @@ gpu_core::backend_tests! {
 
     // The first cell is a C whose centroid lies beyond the face that it shares with the second.
     fn clamping_matters_beside_a_concave_cell(backend) {
-        let points = [[0., 0.], [4., 0.], [4., 1.], [1., 1.5], [1., 2.5], [4., 3.], [4., 4.], [0., 4.]];
+        let points =
+            [[0., 0.], [4., 0.], [4., 1.], [1., 1.5], [1., 2.5], [4., 3.], [4., 4.], [0., 4.]];
         let points = points.map(|[x, y]| [x, y, 0.0]).to_vec();
         let faces = [[3, 4], [2, 3], [4, 5], [0, 1], [1, 2], [5, 6], [6, 7], [7, 0], [2, 5]];
-        let mesh = Mesh::from_faces(2, points, faces, vec![0, 0, 0, 0, 0, 0, 0, 0, 1], vec![1; 3]).unwrap();
+        let mesh = Mesh::from_faces(2, points, faces, vec![0, 0, 0, 0, 0, 0, 0, 0, 1], vec![1; 3])
+            .unwrap();
         let mut problem = Problem::conduction(&mesh, 0.0, Condition::Value(0.0));
         problem.mass[0] = 1.0;
         let carried = |clamped| {
@@ -80,7 +87,8 @@ gpu_core::backend_tests! {
         for uniform in [false, true, false] {
             let mut expected = Vec::new();
             for (component, phi) in phi.chunks(mesh.cells()).enumerate() {
-                let mut problem = Problem { mass: mass.clone(), ..Problem::random(&mesh, &mut rng) };
+                let mut problem =
+                    Problem { mass: mass.clone(), ..Problem::random(&mesh, &mut rng) };
                 if uniform || component == 1 {
                     problem.diffusivity.fill(0.1 + component as f64);
                 }
@@ -94,9 +102,11 @@ gpu_core::backend_tests! {
     fn gradients_match_the_reference(backend) {
         let mut rng = rng(4);
         let mesh = skewed(Shape::Pyramid, 300, &mut rng);
-        let (problem, phi) = (Problem::random(&mesh, &mut rng), random(&mut rng, mesh.cells(), 0.0, 1.0));
+        let (problem, phi) =
+            (Problem::random(&mesh, &mut rng), random(&mut rng, mesh.cells(), 0.0, 1.0));
         for gradient in [Gradient::LeastSquares, Gradient::GreenGauss] {
-            let (plan, mut operator) = operator(backend, &mesh, Scheme { gradient, ..Scheme::default() });
+            let (plan, mut operator) =
+                operator(backend, &mesh, Scheme { gradient, ..Scheme::default() });
             problem.apply(&mesh, &mut operator, 0);
             let found = operator.gradients(&mesh, &plan.field(1, &phi).unwrap()).unwrap();
             let expected = reference::gradients(&mesh, &problem, gradient, &phi);
@@ -125,7 +135,8 @@ gpu_core::backend_tests! {
         let [old, new] = [0, 1].map(|_| random(&mut rng, mesh.cells(), -1.0, 1.0));
         for convection in [Convection::Upwind, Convection::default()] {
             let scheme = |correction| Scheme { correction, ..with(convection) };
-            let expected = |correction, phi| reference::residual(&mesh, &problem, scheme(correction), phi);
+            let expected =
+                |correction, phi| reference::residual(&mesh, &problem, scheme(correction), phi);
             let (plan, mut operator) = operator(backend, &mesh, scheme(Correction::Deferred));
             problem.apply(&mesh, &mut operator, 0);
             let plain = expected(Correction::Off, &new);
@@ -142,12 +153,19 @@ gpu_core::backend_tests! {
 
     fn large_runs_repeat_bit_for_bit_and_match_the_cpu(backend) {
         let mut rng = rng(7);
-        let mesh = skewed(Shape::Hexahedron, 20_000, &mut rng);
-        let (problem, phi) = (Problem::random(&mesh, &mut rng), random(&mut rng, mesh.cells(), 0.0, 1.0));
+        let mesh = skewed(Shape::Hexahedron, 200_000, &mut rng);
+        let (problem, phi) =
+            (Problem::random(&mesh, &mut rng), random(&mut rng, mesh.cells(), 0.0, 1.0));
         for scheme in [Scheme::default(), with(CONVECTIONS[8])] {
             let run = |backend| problem.residual::<f64>(backend, &mesh, scheme, &phi);
             let first = run(backend);
-            assert_eq!(first, run(backend));
+            assert!(first == run(backend));
+            assert_close(
+                &first,
+                &reference::residual(&mesh, &problem, scheme, &phi),
+                1e-12,
+                scheme,
+            );
             assert_close(&first, &run(&Backend::cpu()), 1e-13, scheme);
         }
     }

@@ -14,9 +14,16 @@ fn square() -> Mesh {
 
 gpu_core::backend_tests! {
     fn stale_plans_are_refused(backend) {
-        let changes: [(fn(&mut Mesh) -> fvm::Result<()>, Change); 5] = [
+        type Edit = fn(&mut Mesh) -> fvm::Result<()>;
+        let changes: [(Edit, Change); 5] = [
             (|mesh| mesh.join_periodic("xmin", "xmax"), Change::Topology),
-            (|mesh| Ok(drop(std::mem::replace(mesh, square()))), Change::Topology),
+            (
+                |mesh| {
+                    *mesh = square();
+                    Ok(())
+                },
+                Change::Topology,
+            ),
             (|mesh| mesh.set_active(vec![true; 9]), Change::Layout),
             (|mesh| mesh.group_faces("xmin", &[20]), Change::Layout),
             (|mesh| mesh.move_points(mesh.points().to_vec()), Change::Geometry),
@@ -40,14 +47,23 @@ gpu_core::backend_tests! {
         let mut own = plan.zeros(1).unwrap();
         for other in [backend, &Backend::cpu()] {
             let mut foreign = Plan::new(other, &mesh).unwrap().zeros(1).unwrap();
-            assert!(matches!(operator.residual(&mesh, &foreign, &mut own), Err(Error::ForeignField)));
-            assert!(matches!(operator.residual(&mesh, &own, &mut foreign), Err(Error::ForeignField)));
+            assert!(matches!(
+                operator.residual(&mesh, &foreign, &mut own),
+                Err(Error::ForeignField)
+            ));
+            assert!(matches!(
+                operator.residual(&mesh, &own, &mut foreign),
+                Err(Error::ForeignField)
+            ));
             assert!(matches!(own.axpy(1.0, &foreign), Err(Error::ForeignField)));
         }
         let mut wrong = plan.zeros(2).unwrap();
         assert!(matches!(operator.residual(&mesh, &own, &mut wrong), Err(Error::Length { .. })));
         wrong = plan.zeros(1).unwrap();
-        assert!(matches!(operator.freeze_correction(&mesh, &own, &mut wrong), Err(Error::NotDeferred)));
+        assert!(matches!(
+            operator.freeze_correction(&mesh, &own, &mut wrong),
+            Err(Error::NotDeferred)
+        ));
         *wrong.array_mut() = backend.zeros("short", 3).unwrap();
         assert!(matches!(operator.residual(&mesh, &own, &mut wrong), Err(Error::Length { .. })));
     }

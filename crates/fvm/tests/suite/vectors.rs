@@ -39,12 +39,14 @@ gpu_core::backend_tests! {
         let (plan, cells) = (Plan::<f64>::new(backend, &mesh).unwrap(), mesh.cells());
         let x: Vec<f64> = (0..2 * cells).map(|i| i as f64).collect();
         let keep: Vec<bool> = (0..cells).map(|cell| cell % 3 > 0).collect();
-        let (given, mut y, mut z) = (plan.field(2, &x).unwrap(), plan.zeros(2).unwrap(), plan.zeros(2).unwrap());
+        let (given, mut y, mut z) =
+            (plan.field(2, &x).unwrap(), plan.zeros(2).unwrap(), plan.zeros(2).unwrap());
         y.fill(5.0).unwrap();
         y.axpy(-2.0, &given).unwrap();
         y.mask(&plan.mask(2, &keep).unwrap()).unwrap();
         z.copy_from(&y).unwrap();
-        let expected: Vec<f64> = (0..2 * cells).map(|i| if keep[i % cells] { 5.0 - 2.0 * x[i] } else { 0.0 }).collect();
+        let expected: Vec<f64> =
+            (0..2 * cells).map(|i| if keep[i % cells] { 5.0 - 2.0 * x[i] } else { 0.0 }).collect();
         assert_eq!(z.to_vec().unwrap(), expected);
 
         let dot = |a: &[f64]| a.iter().zip(&expected).map(|(a, b)| a * b).sum::<f64>();
@@ -65,12 +67,16 @@ gpu_core::backend_tests! {
     }
 
     fn malformed_matrices_are_refused(backend) {
-        let new = |starts: &[u32], columns: &[u32]| Csr::new(backend, 2, starts, columns, &[1.0, 2.0]);
+        let new =
+            |starts: &[u32], columns: &[u32]| Csr::new(backend, 2, starts, columns, &[1.0, 2.0]);
         assert!(matches!(new(&[], &[0, 1]), Err(Error::RowStart { row: 0 })));
         assert!(matches!(new(&[0, 3, 2], &[0, 1]), Err(Error::RowStart { row: 2 })));
         assert!(matches!(new(&[0, 3], &[0, 1]), Err(Error::Length { .. })));
         assert!(matches!(new(&[0, 2], &[0, 2]), Err(Error::Index { index: 2, .. })));
         let (x, mut y) = (backend.zeros("x", 1).unwrap(), backend.zeros("y", 1).unwrap());
-        assert!(matches!(new(&[0, 2], &[0, 1]).unwrap().multiply(&x, &mut y), Err(Error::Length { .. })));
+        assert!(matches!(
+            new(&[0, 2], &[0, 1]).unwrap().multiply(&x, &mut y),
+            Err(Error::Length { .. })
+        ));
     }
 }
