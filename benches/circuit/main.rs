@@ -1,7 +1,8 @@
 //! Value and gradients in `f64` on five circuits, with the weights already on the backend.
 //!
-//! The `qmr` circuit is too large to distribute. To time it, compile `or-60-20-1.cnf` with d4 and
-//! put `or-60-20-1.nnf` or `or-60-20-1.nnf.gz` beside it.
+//! The `qmr` circuit is d4's, and too large to distribute. The built-in compiler gives another, so
+//! make it with `benches/peers/circuit/d4.py or-60-20-1.cnf or-60-20-1.nnf`. Then put it among the
+//! reference data, or name its folder in `CIRCUIT_FILES`.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -44,7 +45,10 @@ fn main() {
         let Workload { name, file, ln_z, .. } = *workload;
         let data = env::var_os("VALIDATION_DATA").map(|root| Path::new(&root).join("circuit"));
         if data.is_some_and(|data| workload.find(&data).is_none()) {
-            println!("| {:<34} | skipped: needs {file}", format!("circuit/*/{name}"));
+            println!(
+                "| {:<34} | skipped: needs {file}; see benches/circuit/main.rs",
+                format!("circuit/*/{name}")
+            );
             continue;
         }
         let mut evaluate = |backend, rows| {
@@ -66,9 +70,10 @@ fn main() {
 
 impl Workload {
     fn find(&self, data: &Path) -> Option<PathBuf> {
-        ["", ".gz"]
-            .map(|end| data.join(format!("{}{end}", self.file)))
-            .into_iter()
+        let folders =
+            [data.to_owned()].into_iter().chain(env::var_os("CIRCUIT_FILES").map(PathBuf::from));
+        folders
+            .flat_map(|folder| ["", ".gz"].map(|end| folder.join(format!("{}{end}", self.file))))
             .find(|path| path.exists())
     }
 
@@ -106,7 +111,7 @@ fn weights(variables: u32, rows: usize) -> Vec<f64> {
 fn time(case: &mut Case, circuit: &Circuit, first_ln_z: f64, rows: usize) {
     let backend = case.backend();
     let mut evaluator =
-        Evaluator::new(&backend, Plan::new(circuit, Query::Marginals), rows).unwrap();
+        Evaluator::new(&backend, Plan::new(circuit, Query::Marginals).unwrap(), rows).unwrap();
     let host_weights = weights(circuit.variables(), rows);
     let weights = backend.array_from("weights", &host_weights).unwrap();
     let mut ln_z = backend.zeros("ln Z", rows).unwrap();
@@ -129,7 +134,7 @@ fn check_by_conditioning(
     let chosen = |row: usize| 2 * (row * variables + (37 * row + 11) % variables);
     (0..rows).for_each(|row| weights[chosen(row) + 1] = 0.0);
     let mut values =
-        Evaluator::new(&Backend::cpu(), Plan::new(circuit, Query::Value), rows).unwrap();
+        Evaluator::new(&Backend::cpu(), Plan::new(circuit, Query::Value).unwrap(), rows).unwrap();
     for (row, conditioned) in values.evaluate(rows, &weights).unwrap().ln_z().iter().enumerate() {
         let (found, expected) = (marginals[chosen(row)], (conditioned - ln_z[row]).exp());
         assert!(
@@ -141,8 +146,14 @@ fn check_by_conditioning(
 
 fn time_load(case: &mut Case, workload: &Workload, data: &Path) {
     let backend = case.backend();
-    let load =
-        || Evaluator::new(&backend, Plan::new(&workload.read(data), Query::Marginals), 1).unwrap();
+    let load = || {
+        Evaluator::<f64>::new(
+            &backend,
+            Plan::new(&workload.read(data), Query::Marginals).unwrap(),
+            1,
+        )
+        .unwrap()
+    };
     let ln_z = load().evaluate(1, &weights(workload.variables, 1)).unwrap().ln_z()[0];
     assert!((ln_z - workload.ln_z).abs() < TOLERANCE, "ln Z is {ln_z}");
     case.time(load);

@@ -12,50 +12,72 @@ namespace {
 static_assert(BLOCK % 32 == 0 && WALK_BLOCK % 32 == 0, "up to a warp shares an item");
 
 /// This thread's part of a launch.
+template <typename Real, int ROWS>
 struct Task {
     uint32_t item;
     uint32_t row;
     bool has_rows;
-    Slots<THREAD_ROWS> slots;
+    Slots<Real, ROWS> slots;
+
+    __device__ Task(const StoreView& store, uint32_t lane_bits, bool reversed = false) {
+        const uint32_t tile = reversed ? gridDim.y - 1 - blockIdx.y : blockIdx.y;
+        const uint32_t group = tile << lane_bits | (threadIdx.x & ((1 << lane_bits) - 1));
+        item = blockIdx.x * (blockDim.x >> lane_bits) + (threadIdx.x >> lane_bits);
+        row = group * ROWS;
+        has_rows = group < store.groups;
+        slots = {static_cast<char*>(store.reals) + row * sizeof(Real),
+                 reinterpret_cast<char*>(store.exponents + row), store.groups};
+    }
 };
 
-__device__ Task task(const StoreView& store, uint32_t lane_bits, bool reversed = false) {
-    const uint32_t tile = reversed ? gridDim.y - 1 - blockIdx.y : blockIdx.y;
-    const uint32_t group = tile << lane_bits | (threadIdx.x & ((1 << lane_bits) - 1));
-    const uint32_t row = group * THREAD_ROWS;
-    return {blockIdx.x * (blockDim.x >> lane_bits) + (threadIdx.x >> lane_bits),
-            row,
-            group < store.groups,
-            {reinterpret_cast<char*>(store.reals + row),
-             reinterpret_cast<char*>(store.exponents + row), store.groups}};
-}
-
-}  // namespace
-
-extern "C" __global__ void __launch_bounds__(BLOCK) circuit_enter(const EdgeParams p) {
-    const Task t = task(p.store, p.lane_bits);
+template <typename Real, int ROWS>
+__device__ void run_enter(const EdgeParams& p) {
+    const Task<Real, ROWS> t(p.store, p.lane_bits);
     if (t.has_rows && t.item <= p.tape.variables) enter(p.tape, p.batch, t.slots, t.item, t.row);
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) circuit_forward(const LevelParams p) {
-    const Task t = task(p.store, p.lane_bits, p.reversed);
-    if (t.has_rows && t.item < p.count) forward(Op{p.ops[t.item]}, t.slots);
+template <typename Real, int ROWS>
+__device__ void run_forward(const LevelParams& p) {
+    const Task<Real, ROWS> t(p.store, p.lane_bits, p.reversed);
+    if (t.has_rows && t.item < p.count) forward(Op{p.ops[t.item]}, t.slots, p.query);
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) circuit_backward(const LevelParams p) {
-    const Task t = task(p.store, p.lane_bits, p.reversed);
+template <typename Real, int ROWS>
+__device__ void run_backward(const LevelParams& p) {
+    const Task<Real, ROWS> t(p.store, p.lane_bits, p.reversed);
     if (t.has_rows && t.item < p.count) backward(Op{p.ops[t.item]}, t.slots);
 }
 
 /// Runs consecutive narrow levels. One block owns its rows, so a barrier replaces a launch.
-extern "C" __global__ void __launch_bounds__(WALK_BLOCK) circuit_walk(const WalkParams p) {
-    const Task t = task(p.store, p.lane_bits);
+template <typename Real, int ROWS>
+__device__ void run_walk(const WalkParams& p) {
+    const Task<Real, ROWS> t(p.store, p.lane_bits);
     walk(p.tape, t.slots, p.first, p.last, t.item, blockDim.x >> p.lane_bits, t.has_rows);
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) circuit_leave(const EdgeParams p) {
-    const Task t = task(p.store, p.lane_bits);
-    if (t.has_rows && t.item < result_items(p.tape, p.batch)) {
-        leave(p.tape, p.batch, t.slots, t.item, t.row);
-    }
+template <typename Real, int ROWS>
+__device__ void run_leave(const EdgeParams& p) {
+    const Task<Real, ROWS> t(p.store, p.lane_bits);
+    if (t.has_rows && t.item < result_items(p.tape)) leave(p.tape, p.batch, t.slots, t.item, t.row);
 }
+
+}  // namespace
+
+#define KERNEL(step, shape, Real, ROWS, Params, THREADS)  \
+    extern "C" __global__ void __launch_bounds__(THREADS) \
+        circuit_##step##_##shape(const Params p) {        \
+        run_##step<Real, ROWS>(p);                        \
+    }
+
+/// A step in each precision, for a single row and for a thread's worth.
+#define KERNELS(step, Params, THREADS)                                      \
+    KERNEL(step, f32_single, float, 1, Params, THREADS)                     \
+    KERNEL(step, f64_single, double, 1, Params, THREADS)                    \
+    KERNEL(step, f32, float, THREAD_BYTES / sizeof(float), Params, THREADS) \
+    KERNEL(step, f64, double, THREAD_BYTES / sizeof(double), Params, THREADS)
+
+KERNELS(enter, EdgeParams, BLOCK)
+KERNELS(forward, LevelParams, BLOCK)
+KERNELS(backward, LevelParams, BLOCK)
+KERNELS(walk, WalkParams, WALK_BLOCK)
+KERNELS(leave, EdgeParams, BLOCK)

@@ -13,13 +13,18 @@ constexpr uint32_t NO_SHARE = 0;
 /// Operands of one operation.
 constexpr uint32_t INPUTS = 6;
 
-/// A wide number is `mantissa * 2^(EXPONENT_UNIT * exponent)`.
-constexpr int32_t EXPONENT_UNIT = 128;
+/// What a tape gives for each literal: see `Query`.
+constexpr uint32_t VALUE = 0;
+constexpr uint32_t MARGINALS = 1;
+constexpr uint32_t EXPLANATION = 2;
+constexpr uint32_t GRADIENT = 3;
+constexpr uint32_t LN_DERIVATIVES = 4;
+
 /// The exponent of zero: below any other, yet `INPUTS` of them add up without overflow.
 constexpr int32_t ZERO_EXPONENT = -(1 << 28);
 
-/// Rows that one thread handles when values are in device memory.
-constexpr uint32_t THREAD_ROWS = 2;
+/// The size of the mantissas that one thread handles when a batch is in device memory.
+constexpr uint32_t THREAD_BYTES = 16;
 /// Threads per block, except where a block steps through levels. Small blocks spread a narrow level
 /// over more multiprocessors.
 constexpr uint32_t BLOCK = 64;
@@ -38,13 +43,18 @@ struct alignas(16) Op {
     uint32_t inputs[INPUTS];
 };
 
-/// Where a variable enters and leaves the tape. Each array is for the positive literal, the
-/// negative one, and both together.
+/// Where a variable enters the tape.
 struct Leaf {
-    /// Slots for the weights over their sum, and for that sum. `ZERO` if nothing reads it.
+    /// Slots for its two weights over a scale, and for that scale. `ZERO` if nothing reads it.
     uint32_t values[3];
-    /// Slots of the flows that end there.
-    uint32_t flows[3];
+    /// If set, the scale is the weights' sum, or for `EXPLANATION` the larger. Otherwise it is 1.
+    uint32_t is_scaled;
+};
+
+/// Where one root's results for a variable leave the tape.
+struct Outlet {
+    /// The flows into its two literals and into its gap, or the derivatives by its two weights.
+    uint32_t slots[3];
 };
 
 /// A plan on the device.
@@ -53,29 +63,32 @@ struct TapeView {
     /// Level `l` is `ops[starts[l]..starts[l + 1]]`.
     const uint32_t* starts;
     const Leaf* leaves;
+    /// The slot of each root's Z.
+    const uint32_t* totals;
+    /// As `[root][variable]`. Not used for `VALUE`.
+    const Outlet* outlets;
     uint32_t op_count;
     uint32_t levels;
     uint32_t forward_levels;
     uint32_t variables;
-    /// The slot of Z.
-    uint32_t total;
+    uint32_t roots;
+    uint32_t query;
 };
 
 /// The caller's arrays, from the first row that a launch handles.
 struct BatchView {
-    const double* weights;
+    const void* weights;
     double* ln_z;
-    /// Not used unless `has_marginals`.
-    double* marginals;
-    uint32_t has_marginals;
+    /// Not used for `VALUE`.
+    void* results;
     uint32_t rows;
 };
 
 /// Values in device memory, as `[slot][row]`.
 struct StoreView {
-    double* reals;
+    void* reals;
     int32_t* exponents;
-    /// Rows over `THREAD_ROWS`.
+    /// Threads' worth of rows.
     uint32_t groups;
 };
 
@@ -105,6 +118,7 @@ struct LevelParams {
     uint32_t lane_bits;
     /// Whether the last rows go first. Alternating it starts each level on rows still in the cache.
     uint32_t reversed;
+    uint32_t query;
 };
 
 /// For the kernel that steps through `first..last` levels.

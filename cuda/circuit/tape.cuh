@@ -12,9 +12,9 @@ struct alignas(ROWS * sizeof(T)) Pack {
 };
 
 /// The slots of `ROWS` rows.
-template <int ROWS>
+template <typename Real, int ROWS>
 struct Slots {
-    using Reals = Pack<double, ROWS>;
+    using Reals = Pack<Real, ROWS>;
     using Exponents = Pack<int32_t, ROWS>;
 
     char* reals;
@@ -30,13 +30,13 @@ struct Slots {
 
     __device__ Reals& real(uint32_t slot) const { return at<Reals>(reals, slot); }
 
-    __device__ void load(uint32_t slot, Wide (&value)[ROWS]) const {
+    __device__ void load(uint32_t slot, Wide<Real> (&value)[ROWS]) const {
         const Reals mantissa = real(slot);
         const Exponents exponent = at<Exponents>(exponents, slot);
         for (int r = 0; r < ROWS; ++r) value[r] = {mantissa.rows[r], exponent.rows[r]};
     }
 
-    __device__ void store(uint32_t slot, const Wide (&value)[ROWS]) const {
+    __device__ void store(uint32_t slot, const Wide<Real> (&value)[ROWS]) const {
         Reals mantissa;
         Exponents exponent;
         for (int r = 0; r < ROWS; ++r) {
@@ -48,26 +48,27 @@ struct Slots {
     }
 };
 
-template <int ROWS>
-__device__ inline void forward(const Op& op, const Slots<ROWS>& slots) {
-    Wide in[INPUTS][ROWS], out[ROWS];
+template <typename Real, int ROWS>
+__device__ inline void forward(const Op& op, const Slots<Real, ROWS>& slots, uint32_t query) {
+    Wide<Real> in[INPUTS][ROWS], out[ROWS];
     for (uint32_t i = 0; i < INPUTS; ++i) slots.load(op.inputs[i], in[i]);
-    Pack<double, ROWS> share;
+    Pack<Real, ROWS> share;
     for (int r = 0; r < ROWS; ++r) {
-        const Wide a = in[0][r] * in[1][r] * in[2][r], b = in[3][r] * in[4][r] * in[5][r];
-        out[r] = op.share == PRODUCT ? normalised(a * b) : sum(a, b, share.rows[r]);
+        const Wide<Real> a = in[0][r] * in[1][r] * in[2][r], b = in[3][r] * in[4][r] * in[5][r];
+        out[r] = op.share == PRODUCT ? normalised(a * b)
+                                     : sum(a, b, query == EXPLANATION, share.rows[r]);
     }
     slots.store(op.out, out);
     if (op.share > ONE) slots.real(op.share) = share;
 }
 
-template <int ROWS>
-__device__ inline void backward(const Op& op, const Slots<ROWS>& slots) {
-    Pack<double, ROWS> in[INPUTS], out, share = slots.real(op.share);
+template <typename Real, int ROWS>
+__device__ inline void backward(const Op& op, const Slots<Real, ROWS>& slots) {
+    Pack<Real, ROWS> in[INPUTS], out, share = slots.real(op.share);
     for (uint32_t i = 0; i < INPUTS; ++i) in[i] = slots.real(op.inputs[i]);
     for (int r = 0; r < ROWS; ++r) {
-        const double flow = (in[0].rows[r] + in[1].rows[r] + in[2].rows[r]) +
-                            (in[3].rows[r] + in[4].rows[r] + in[5].rows[r]);
+        const Real flow = (in[0].rows[r] + in[1].rows[r] + in[2].rows[r]) +
+                          (in[3].rows[r] + in[4].rows[r] + in[5].rows[r]);
         // Without a share, which reads as zero, the second part is the whole flow.
         divide(flow, share.rows[r], share.rows[r], out.rows[r]);
     }
@@ -77,8 +78,8 @@ __device__ inline void backward(const Op& op, const Slots<ROWS>& slots) {
 
 /// Runs levels `first..last` with one block, which takes `width` operations at a time; this thread
 /// takes the one at `place`. Every thread of the block must call it.
-template <int ROWS>
-__device__ inline void walk(const TapeView& tape, const Slots<ROWS>& slots, uint32_t first,
+template <typename Real, int ROWS>
+__device__ inline void walk(const TapeView& tape, const Slots<Real, ROWS>& slots, uint32_t first,
                             uint32_t last, uint32_t place, uint32_t width, bool has_rows) {
     if (first == last) return;
     // The next operation and level are fetched a step early: the barrier would expose the wait.
@@ -93,7 +94,7 @@ __device__ inline void walk(const TapeView& tape, const Slots<ROWS>& slots, uint
             const uint32_t stop = min(start + width, end);
             const Op next = fetch(stop);
             if (has_rows && start + place < stop) {
-                level < tape.forward_levels ? forward(op, slots) : backward(op, slots);
+                level < tape.forward_levels ? forward(op, slots, tape.query) : backward(op, slots);
             }
             op = next;
             start = stop;
@@ -105,56 +106,76 @@ __device__ inline void walk(const TapeView& tape, const Slots<ROWS>& slots, uint
 
 /// Stores one input of rows `row..row + ROWS`: the constants for item 0, else variable `item - 1`.
 /// Rows past the batch repeat its last.
-template <int ROWS>
-__device__ inline void enter(const TapeView& tape, const BatchView& batch, const Slots<ROWS>& slots,
-                             uint32_t item, uint32_t row) {
-    Wide values[3][ROWS];
+template <typename Real, int ROWS>
+__device__ inline void enter(const TapeView& tape, const BatchView& batch,
+                             const Slots<Real, ROWS>& slots, uint32_t item, uint32_t row) {
+    Wide<Real> values[3][ROWS];
     if (item == 0) {
         for (uint32_t slot = ZERO; slot <= ONE; ++slot) {
-            for (Wide& value : values[slot]) value = {static_cast<double>(slot), 0};
+            for (Wide<Real>& value : values[slot]) value = {static_cast<Real>(slot), 0};
             slots.store(slot, values[slot]);
         }
         return;
     }
     const uint32_t variable = item - 1;
-    for (int r = 0; r < ROWS; ++r) {
-        const size_t source = min(row + r, batch.rows - 1);
-        Wide leaf[3];
-        leaf_values(batch.weights + 2 * (source * tape.variables + variable), leaf);
-        for (int i = 0; i < 3; ++i) values[i][r] = leaf[i];
-    }
     const Leaf leaf = tape.leaves[variable];
+    for (int r = 0; r < ROWS; ++r) {
+        const size_t at = 2 * (size_t{min(row + r, batch.rows - 1)} * tape.variables + variable);
+        Wide<Real> own[3];
+        leaf_values(static_cast<const Real*>(batch.weights) + at, leaf.is_scaled, tape.query, own);
+        for (int i = 0; i < 3; ++i) values[i][r] = own[i];
+    }
     for (int i = 0; i < 3; ++i) {
         if (leaf.values[i] != ZERO) slots.store(leaf.values[i], values[i]);
     }
 }
 
-/// Writes one result of rows `row..row + ROWS`: ln Z for item 0, else variable `item - 1`.
-template <int ROWS>
-__device__ inline void leave(const TapeView& tape, const BatchView& batch, const Slots<ROWS>& slots,
-                             uint32_t item, uint32_t row) {
-    Wide z[ROWS];
-    slots.load(tape.total, z);
-    if (item == 0) {
+/// How many items `leave` has for each row.
+__device__ inline uint32_t result_items(const TapeView& tape) {
+    return tape.query == VALUE ? tape.roots : tape.roots * (tape.variables + 1);
+}
+
+/// Writes one result of rows `row..row + ROWS`: first each root's ln Z, then each outlet's pair.
+template <typename Real, int ROWS>
+__device__ inline void leave(const TapeView& tape, const BatchView& batch,
+                             const Slots<Real, ROWS>& slots, uint32_t item, uint32_t row) {
+    Wide<Real> z[ROWS];
+    if (item < tape.roots) {
+        slots.load(tape.totals[item], z);
         for (int r = 0; r < ROWS; ++r) {
-            if (row + r < batch.rows) batch.ln_z[row + r] = ln(z[r]);
+            if (row + r < batch.rows) batch.ln_z[size_t{row + r} * tape.roots + item] = ln(z[r]);
         }
         return;
     }
-    const Leaf leaf = tape.leaves[item - 1];
-    Pack<double, ROWS> flows[3];
-    for (int i = 0; i < 3; ++i) flows[i] = slots.real(leaf.flows[i]);
+    const uint32_t index = item - tape.roots, root = index / tape.variables;
+    const uint32_t variable = index - root * tape.variables;
+    const Outlet outlet = tape.outlets[index];
+    slots.load(tape.totals[root], z);
+    const auto results = [&](int r) {
+        const size_t first = size_t{row + r} * tape.roots * tape.variables;
+        return static_cast<Real*>(batch.results) + 2 * (first + index);
+    };
+    if (tape.query >= GRADIENT) {
+        for (int i = 0; i < 2; ++i) {
+            Wide<Real> derivatives[ROWS];
+            slots.load(outlet.slots[i], derivatives);
+            for (int r = 0; r < ROWS; ++r) {
+                if (row + r >= batch.rows) break;
+                results(r)[i] = leaf_derivative(derivatives[r], z[r], tape.query);
+            }
+        }
+        return;
+    }
+    const bool is_scaled = tape.leaves[variable].is_scaled;
+    Pack<Real, ROWS> flows[3];
+    for (int i = 0; i < 3; ++i) flows[i] = slots.real(outlet.slots[i]);
     for (int r = 0; r < ROWS; ++r) {
         if (row + r >= batch.rows) break;
-        const size_t at = 2 * (size_t{row + r} * tape.variables + item - 1);
-        const double own[3] = {flows[0].rows[r], flows[1].rows[r], flows[2].rows[r]};
-        leaf_marginals(batch.weights + at, own, z[r].mantissa, batch.marginals + at);
+        const size_t at = 2 * (size_t{row + r} * tape.variables + variable);
+        const Real own[3] = {flows[0].rows[r], flows[1].rows[r], flows[2].rows[r]};
+        leaf_marginals(static_cast<const Real*>(batch.weights) + at, is_scaled, tape.query, own,
+                       z[r].mantissa, results(r));
     }
-}
-
-/// How many items `leave` has for each row.
-__device__ inline uint32_t result_items(const TapeView& tape, const BatchView& batch) {
-    return batch.has_marginals ? tape.variables + 1 : 1;
 }
 
 }  // namespace circuit

@@ -51,6 +51,8 @@ def contents(name: str) -> bytes:
     if name == "chain.nnf":
         return chain()
     path = Path(os.environ["VALIDATION_DATA"], "circuit", name)
+    if "CIRCUIT_FILES" in os.environ and name == WORKLOADS["qmr"][0]:
+        path = Path(os.environ["CIRCUIT_FILES"], name)
     return (
         path.read_bytes()
         if path.exists()

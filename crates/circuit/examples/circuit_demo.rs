@@ -19,9 +19,9 @@ fn main() -> ExitCode {
             row[RAIN] = index as f64 / ROWS as f64;
             row[RAIN + 1] = 1.0 - row[RAIN];
         }
-        let plan = Plan::new(&circuit, Query::Marginals);
+        let plan = Plan::new(&circuit, Query::Marginals)?;
         let results = Evaluator::new(backend, plan, ROWS)?.evaluate(ROWS, &batch)?;
-        let [dry, wet] = [0, ROWS * 9 / 10].map(|row| results.marginals(row)[BICYCLE]);
+        let [dry, wet] = [0, ROWS * 9 / 10].map(|row| results.literals(row)[BICYCLE]);
         Ok(format!("{ROWS} weightings: P(bicycle) is {dry:.3} when dry, {wet:.3} at 90% rain"))
     })
 }

@@ -130,8 +130,42 @@ impl Builder {
 
     /// The circuit whose value is `root`.
     pub fn finish(self, root: Node) -> Result<Circuit> {
-        self.gate(root)?;
-        Ok(Circuit { gates: self.gates, root, variables: self.variables })
+        self.finish_all(&[root])
+    }
+
+    /// A circuit with several roots, which are evaluated together under the same weights.
+    pub fn finish_all(self, roots: &[Node]) -> Result<Circuit> {
+        roots.first().ok_or(Error::Missing("a root"))?;
+        roots.iter().try_for_each(|&root| self.gate(root).map(drop))?;
+        Ok(Circuit { gates: self.gates, roots: roots.to_vec(), variables: self.variables })
+    }
+
+    /// Copies a circuit, sharing the parts that are here already, and gives its roots.
+    pub fn import(&mut self, circuit: &Circuit) -> Result<Vec<Node>> {
+        let mut copies = vec![Node::FALSE; circuit.gates.len()];
+        copies[Node::TRUE.index()] = Node::TRUE;
+        for (node, gate) in circuit.reached(&circuit.uses(false)) {
+            copies[node] = match gate.map(|child| copies[child.index()]) {
+                Gate::Literal { variable, negated } => self.literal(dimacs(variable, negated))?,
+                Gate::And([a, b]) => self.and_pair([a.min(b), a.max(b)])?,
+                Gate::Or { branches: [a, b], .. } => self.or_pair([a.min(b), a.max(b)])?,
+                _ => continue,
+            };
+        }
+        Ok(circuit.roots.iter().map(|root| copies[root.index()]).collect())
+    }
+
+    pub(crate) fn nodes(&self) -> usize {
+        self.gates.len()
+    }
+
+    /// About how much memory it holds.
+    pub(crate) fn bytes(&self) -> usize {
+        self.gates.len() * (size_of::<Gate>() + size_of::<Facts>())
+            + self.gaps.capacity() * size_of::<(Scope, Node)>()
+            + self.ands.bytes()
+            + self.ors.bytes()
+            + self.scopes.bytes()
     }
 
     fn gate(&self, node: Node) -> Result<Gate> {
@@ -247,7 +281,7 @@ impl Builder {
         let node = match self.scopes.parts(scope) {
             Parts::Member(rank) => Node(self.ranked[rank as usize].0 + 2),
             Parts::Halves([low, high]) => {
-                let gate = Gate::And([self.gap(low)?, self.gap(high)?]);
+                let gate = Gate::Gap([self.gap(low)?, self.gap(high)?]);
                 self.push(gate, Facts { scope, depth: 0, probes: u64::MAX })?
             }
         };
@@ -262,6 +296,11 @@ pub(crate) fn variable_of(literal: i32, variables: u32) -> Result<u32> {
         variable if variable < variables => Ok(variable),
         _ => Err(Error::Literal { literal, variables }),
     }
+}
+
+/// The DIMACS number of a literal whose variable counts from 0.
+pub(crate) fn dimacs(variable: u32, negated: bool) -> i32 {
+    (variable as i32 + 1) * if negated { -1 } else { 1 }
 }
 
 /// A variable's value in each probe: false in the first, true in the second, then scrambled.

@@ -1,5 +1,7 @@
 //! What can go wrong.
 
+use std::time::Duration;
+
 use crate::{MAX_NODES, MAX_VARIABLES};
 
 /// The result of this crate's fallible functions.
@@ -130,6 +132,26 @@ pub enum Error {
         /// Its length.
         found: usize,
     },
+    /// A job for one root, asked of a circuit with more.
+    #[error("this needs one root, but the circuit has {0}; choose one with `Circuit::root`")]
+    SeveralRoots(usize),
+    /// A sample asked for where Z is 0.
+    #[error("no model has a weight above zero")]
+    NoModel,
+    /// A compilation that ran out of time.
+    #[error("the formula was not compiled within the time limit of {0:?}")]
+    TimeLimit(Duration),
+    /// A compilation or exact count that ran out of memory.
+    #[error("{job} needs more than the memory limit of {} MB", *limit as f64 / 1e6)]
+    MemoryLimit {
+        /// What was being done.
+        job: &'static str,
+        /// The limit, in bytes.
+        limit: u64,
+    },
+    /// A failure to write.
+    #[error(transparent)]
+    Write(#[from] std::io::Error),
     /// A failure of the device or its memory.
     #[error(transparent)]
     Backend(#[from] gpu_core::Error),

@@ -5,62 +5,70 @@ use std::sync::Arc;
 use gpu_core::{Array, Backend, View, ViewMut};
 use rayon::prelude::*;
 
-use crate::{Error, Plan, Result, cpu, gpu};
+use crate::{Error, Plan, Real, Result, cpu, gpu};
 
 /// Weights that one thread checks at a time.
 const CHECK_CHUNK: usize = 1 << 16;
 
-/// A [`Plan`] with its working memory on one backend.
+/// A [`Plan`] with its working memory on one backend, in `f64` or `f32`.
 ///
-/// Weights and marginals are laid out as `[row][variable][positive, negative]`. A row whose Z is 0
-/// gets ln Z = −∞ and zero marginals. No row affects another, and the same row always gives the
-/// same bits.
+/// | Array | Layout | Type |
+/// |---|---|---|
+/// | Weights | `[row][variable][positive, negative]` | `T` |
+/// | ln Z | `[row][root]` | `f64`, since `f32` would keep few digits of a large logarithm |
+/// | Results per literal | `[row][root][variable][positive, negative]` | `T` |
+///
+/// Where Z is 0, ln Z is −∞. No row affects another, and the same row always gives the same bits.
 #[derive(Debug)]
-pub struct Evaluator {
+pub struct Evaluator<T = f64> {
     backend: Backend,
     plan: Arc<Plan>,
-    workspace: Workspace,
+    workspace: Workspace<T>,
 }
 
 #[derive(Debug)]
-enum Workspace {
-    Cpu(cpu::Workspace),
-    Gpu(Box<gpu::Workspace>),
+enum Workspace<T> {
+    Cpu(cpu::Workspace<T>),
+    Gpu(Box<gpu::Workspace<T>>),
 }
 
 /// The results of a batch, on the host.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Evaluation {
+pub struct Evaluation<T = f64> {
+    roots: usize,
     ln_z: Vec<f64>,
-    marginals: Vec<f64>,
+    results: Vec<T>,
 }
 
-impl Evaluation {
-    /// Each row's ln Z.
+impl<T> Evaluation<T> {
+    /// Each row's ln Z, or with several roots `[row][root]`.
     pub fn ln_z(&self) -> &[f64] {
         &self.ln_z
     }
 
-    /// A row's P(literal), laid out like its weights. Empty for [`Query::Value`](crate::Query).
+    /// What the [`Query`](crate::Query) gives for each literal of a row: laid out like its weights,
+    /// once for each root.
     ///
     /// # Panics
     /// If there is no such row.
-    pub fn marginals(&self, row: usize) -> &[f64] {
-        assert!(row < self.ln_z.len(), "row {row} of {}", self.ln_z.len());
-        let width = self.marginals.len() / self.ln_z.len();
-        &self.marginals[row * width..][..width]
+    pub fn literals(&self, row: usize) -> &[T] {
+        let rows = self.ln_z.len() / self.roots;
+        assert!(row < rows, "row {row} of {rows}");
+        let width = self.results.len() / rows;
+        &self.results[row * width..][..width]
     }
 
-    /// Whether a row's Z is 0, so that its marginals are zeros and not probabilities.
+    /// Whether a row has a root whose Z is 0. That root's marginals, gradient or explanation do not
+    /// exist, and are given as zeros.
     ///
     /// # Panics
     /// If there is no such row.
     pub fn is_zero(&self, row: usize) -> bool {
-        self.ln_z[row] == f64::NEG_INFINITY
+        self.ln_z[row * self.roots..][..self.roots].contains(&f64::NEG_INFINITY)
     }
 }
 
-impl Evaluator {
+impl<T: Real> Evaluator<T> {
     /// Sets aside memory for batches of `rows` rows, or for as many as the backend's limit allows.
     /// Larger batches still work, in chunks.
     pub fn new(backend: &Backend, plan: impl Into<Arc<Plan>>, rows: usize) -> Result<Self> {
@@ -75,76 +83,78 @@ impl Evaluator {
 
     /// Evaluates `rows` rows of weights held on the host. A weight that is negative, infinite or
     /// NaN is an error, whether the circuit uses it or not.
-    pub fn evaluate(&mut self, rows: usize, weights: &[f64]) -> Result<Evaluation> {
-        let results = rows.saturating_mul(self.plan.marginals_per_row());
-        self.check_lengths(rows, weights.len(), results)?;
-        self.check_weights(weights)?;
+    pub fn evaluate(&mut self, rows: usize, weights: &[T]) -> Result<Evaluation<T>> {
+        check_weights(weights, rows, self.plan.weights_per_row())?;
         let _stage = self.backend.stage("evaluate");
-        let (mut ln_z, mut marginals) = (vec![0.0; rows], vec![0.0; results]);
+        let roots = self.plan.totals.len();
+        let mut ln_z = vec![0.0; rows * roots];
+        let mut results = bytemuck::zeroed_vec(rows * self.plan.results_per_row());
         match &mut self.workspace {
-            Workspace::Cpu(cpu) => cpu.run(&self.plan, weights, &mut ln_z, &mut marginals),
+            Workspace::Cpu(cpu) => cpu.run(&self.plan, weights, &mut ln_z, &mut results),
             Workspace::Gpu(gpu) => {
-                gpu.run_from_host(&self.plan, weights, &mut ln_z, &mut marginals)?
+                gpu.run_from_host(&self.plan, weights, &mut ln_z, &mut results)?
             }
         }
-        Ok(Evaluation { ln_z, marginals })
+        Ok(Evaluation { roots, ln_z, results })
     }
 
-    /// Evaluates as many rows as `ln_z` has elements, on arrays of this evaluator's backend.
-    /// `marginals` is given exactly if the plan asks for them.
+    /// Evaluates as many rows as `ln_z` has room for, on arrays of this evaluator's backend.
+    /// `results` is given unless the query is for the value alone.
     ///
     /// On a GPU this only queues work: nothing is allocated, transferred or awaited. So a bad
     /// weight cannot be an error; it makes every result of its row NaN.
     pub fn evaluate_arrays(
         &mut self,
-        weights: &Array<f64>,
+        weights: &Array<T>,
         ln_z: &mut Array<f64>,
-        marginals: Option<&mut Array<f64>>,
+        results: Option<&mut Array<T>>,
     ) -> Result<()> {
-        self.check_lengths(ln_z.len(), weights.len(), marginals.as_deref().map_or(0, Array::len))?;
+        self.check_arrays(weights.len(), ln_z.len(), results.as_deref().map_or(0, Array::len))?;
         let Workspace::Cpu(cpu) = &mut self.workspace else {
-            let marginals = marginals.map(Array::device_mut).transpose()?;
-            return self.evaluate_views(weights.device()?, ln_z.device_mut()?, marginals);
+            let results = results.map(Array::device_mut).transpose()?;
+            return self.evaluate_views(weights.device()?, ln_z.device_mut()?, results);
         };
         let _stage = self.backend.stage("evaluate");
-        let marginals = marginals.map(Array::host_mut).transpose()?.unwrap_or_default();
-        cpu.run(&self.plan, weights.host()?, ln_z.host_mut()?, marginals);
+        let results = results.map(Array::host_mut).transpose()?.unwrap_or_default();
+        cpu.run(&self.plan, weights.host()?, ln_z.host_mut()?, results);
         Ok(())
     }
 
     /// Like [`Evaluator::evaluate_arrays`], on any device memory, such as a borrowed tensor.
     pub fn evaluate_views(
         &mut self,
-        weights: View<'_, f64>,
+        weights: View<'_, T>,
         ln_z: ViewMut<'_, f64>,
-        marginals: Option<ViewMut<'_, f64>>,
+        results: Option<ViewMut<'_, T>>,
     ) -> Result<()> {
-        self.check_lengths(ln_z.len(), weights.len(), marginals.as_ref().map_or(0, ViewMut::len))?;
+        self.check_arrays(weights.len(), ln_z.len(), results.as_ref().map_or(0, ViewMut::len))?;
         let Workspace::Gpu(gpu) = &mut self.workspace else {
             return Err(gpu_core::Error::WrongBackend { found: "GPU", needed: "CPU" }.into());
         };
         let _stage = self.backend.stage("evaluate");
-        Ok(gpu.run(&self.plan, weights, ln_z, marginals)?)
+        Ok(gpu.run(&self.plan, weights, ln_z, results)?)
     }
 
-    fn check_lengths(&self, rows: usize, weights: usize, marginals: usize) -> Result<()> {
-        let check = |name, per_row: usize, found| match rows.saturating_mul(per_row) {
-            expected if expected == found => Ok(()),
-            expected => Err(Error::Length { name, expected, found }),
-        };
-        check("weights", self.plan.weights_per_row(), weights)?;
-        check("marginals", self.plan.marginals_per_row(), marginals)
+    fn check_arrays(&self, weights: usize, ln_z: usize, results: usize) -> Result<()> {
+        let rows = ln_z.div_ceil(self.plan.totals.len());
+        check_length("ln_z", rows * self.plan.totals.len(), ln_z)?;
+        check_length("weights", rows.saturating_mul(self.plan.weights_per_row()), weights)?;
+        check_length("results", rows.saturating_mul(self.plan.results_per_row()), results)
     }
+}
 
-    fn check_weights(&self, weights: &[f64]) -> Result<()> {
-        let is_bad = |&weight: &f64| !cpu::is_weight(weight);
-        let Some(index) = weights.par_iter().with_min_len(CHECK_CHUNK).position_first(is_bad)
-        else {
-            return Ok(());
-        };
-        let width = self.plan.weights_per_row();
-        let variable = (index % width / 2 + 1) as i32;
-        let literal = if index % 2 == 0 { variable } else { -variable };
-        Err(Error::Weight { row: index / width, literal, weight: weights[index] })
-    }
+fn check_length(name: &'static str, expected: usize, found: usize) -> Result<()> {
+    if expected == found { Ok(()) } else { Err(Error::Length { name, expected, found }) }
+}
+
+/// Checks that `weights` is `rows` rows of `width` numbers, each finite and not negative.
+pub(crate) fn check_weights<T: Real>(weights: &[T], rows: usize, width: usize) -> Result<()> {
+    check_length("weights", rows.saturating_mul(width), weights.len())?;
+    let is_bad = |&weight: &T| !cpu::is_weight(weight);
+    let Some(index) = weights.par_iter().with_min_len(CHECK_CHUNK).position_first(is_bad) else {
+        return Ok(());
+    };
+    let variable = (index % width / 2 + 1) as i32;
+    let literal = if index % 2 == 0 { variable } else { -variable };
+    Err(Error::Weight { row: index / width, literal, weight: weights[index].into() })
 }

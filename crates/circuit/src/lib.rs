@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod builder;
+mod compile;
+mod count;
 mod cpu;
 mod error;
 mod evaluator;
@@ -9,11 +11,19 @@ mod model;
 mod pairs;
 mod plan;
 mod read;
+mod real;
+mod sample;
 mod scope;
+mod write;
 
 pub use builder::Builder;
+pub use compile::{Limits, Progress};
+pub use count::{CountOptions, Counts};
 pub use error::{Error, Result};
 pub use evaluator::{Evaluation, Evaluator};
 pub use model::{Circuit, MAX_NODES, MAX_VARIABLES, Node};
+pub use num_bigint::BigUint;
 pub use plan::{Plan, Query};
-pub use read::{Format, Weights, vtree_variables};
+pub use read::{Cnf, Format, Weights, apply_evidence, parse_weight, vtree_variables};
+pub use real::Real;
+pub use sample::Sampler;

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use gpu_core::cli::Common;
 
-/// Weighted model counting on compiled logic circuits
+/// Compile logic formulas to circuits, then count, weigh, explain and sample their models
 #[derive(Parser)]
 #[command(version)]
 struct Args {
@@ -20,9 +20,19 @@ struct Args {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Give a circuit's weighted model count, and its variables' probabilities
+    /// Count the models exactly, overall and per variable
+    Count(cli::count::Args),
+    /// Give the weighted model count, and the variables' probabilities
     Wmc(cli::wmc::Args),
-    /// Write a commented circuit and weights file to start from
+    /// Give the most probable explanation: a model of the greatest weight
+    Explain(cli::input::Weighted),
+    /// Draw models in proportion to their weight
+    Sample(cli::models::SampleArgs),
+    /// Evaluate many rows of weights, from CSV or .npy
+    Batch(cli::batch::Args),
+    /// Compile a CNF, or convert a circuit, to d4's format
+    Compile(cli::compile::Args),
+    /// Write a commented formula, circuit and weights to start from
     Example {
         /// The folder to write to
         dir: PathBuf,
@@ -33,6 +43,11 @@ fn main() -> ExitCode {
     let args = Args::parse();
     gpu_core::cli::run(&args.common, |session| match &args.command {
         Command::Wmc(args) => cli::wmc::run(args, session),
+        Command::Count(args) => cli::count::run(args, session),
+        Command::Explain(input) => cli::models::explain(input, session),
+        Command::Sample(args) => cli::models::sample(args, session),
+        Command::Batch(args) => cli::batch::run(args, session),
+        Command::Compile(args) => cli::compile::run(args, session),
         Command::Example { dir } => cli::example::run(dir),
     })
 }

@@ -19,6 +19,10 @@ pub(crate) struct Pairs {
 }
 
 impl Pairs {
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&*self.first) + self.rest.capacity() * size_of::<([Node; 2], Node)>()
+    }
+
     pub(crate) fn get(&self, [a, b]: [Node; 2]) -> Option<Node> {
         match *self.first.get(a.max(b).index())? {
             VACANT => None,

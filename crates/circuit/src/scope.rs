@@ -51,6 +51,11 @@ impl Scopes {
         self.tries.len()
     }
 
+    /// Each trie comes with its hash and an index.
+    pub(crate) fn bytes(&self) -> usize {
+        self.tries.len() * size_of::<(Trie, u64)>() + self.tries.capacity() * size_of::<usize>()
+    }
+
     pub(crate) fn single(&mut self, member: u32) -> Scope {
         self.leaf(member >> LEAF_HEIGHT << LEAF_HEIGHT, 1 << (member % (1 << LEAF_HEIGHT)))
     }

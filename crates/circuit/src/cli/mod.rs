@@ -1,5 +1,10 @@
 //! The subcommands.
 
+pub(crate) mod batch;
+pub(crate) mod compile;
+pub(crate) mod count;
 pub(crate) mod example;
-mod input;
+pub(crate) mod input;
+pub(crate) mod models;
+mod table;
 pub(crate) mod wmc;

@@ -3,18 +3,32 @@
 
 use gpu_core::{Binder, Buffer, Graph, Grid, Image, Kernel, Result, Stream};
 
-use super::params::{
-    BLOCK, EdgeParams, LevelParams, StoreView, THREAD_ROWS, WALK_BLOCK, WalkParams,
-};
-use super::{Batch, Tape};
-use crate::Plan;
+use super::params::{BLOCK, EdgeParams, LevelParams, StoreView, WALK_BLOCK, WalkParams};
+use super::{Batch, Tape, thread_rows};
+use crate::{Plan, Real};
 
 static IMAGE: Image = gpu_core::image!("levels");
-static ENTER: Kernel<EdgeParams> = Kernel::new(&IMAGE, "circuit_enter");
-static FORWARD: Kernel<LevelParams> = Kernel::new(&IMAGE, "circuit_forward");
-static BACKWARD: Kernel<LevelParams> = Kernel::new(&IMAGE, "circuit_backward");
-static WALK: Kernel<WalkParams> = Kernel::new(&IMAGE, "circuit_walk");
-static LEAVE: Kernel<EdgeParams> = Kernel::new(&IMAGE, "circuit_leave");
+
+/// A step's kernels, as `[precision][whether a thread has several rows]`.
+type Kernels<P> = [[Kernel<P>; 2]; 2];
+
+macro_rules! kernels {
+    ($name:literal) => {
+        [kernels!($name, "_f32"), kernels!($name, "_f64")]
+    };
+    ($name:literal, $precision:literal) => {
+        [
+            Kernel::new(&IMAGE, concat!($name, $precision, "_single")),
+            Kernel::new(&IMAGE, concat!($name, $precision)),
+        ]
+    };
+}
+
+static ENTER: Kernels<EdgeParams> = kernels!("circuit_enter");
+static FORWARD: Kernels<LevelParams> = kernels!("circuit_forward");
+static BACKWARD: Kernels<LevelParams> = kernels!("circuit_backward");
+static WALK: Kernels<WalkParams> = kernels!("circuit_walk");
+static LEAVE: Kernels<EdgeParams> = kernels!("circuit_leave");
 
 /// The most threads that share one item of a launch, as a power of two: a warp.
 const LANE_BITS: u32 = 5;
@@ -26,28 +40,30 @@ const WALK_BLOCKS: usize = 64;
 const NARROW_LEVEL: u32 = 256;
 
 #[derive(Debug)]
-pub(super) struct Levels {
-    store: Store,
+pub(super) struct Levels<T> {
+    store: Store<T>,
     graph: Graph,
 }
 
 #[derive(Debug)]
-struct Store {
-    reals: Buffer<f64>,
+struct Store<T> {
+    reals: Buffer<T>,
     exponents: Buffer<i32>,
     /// Threads' worth of rows.
     groups: usize,
+    thread_rows: usize,
 }
 
-impl Levels {
-    /// `rows` is a multiple of `THREAD_ROWS`, and the most that a batch may have.
+impl<T: Real> Levels<T> {
+    /// `rows` is a multiple of its `thread_rows`, and the most that a batch may have.
     pub(super) fn new(stream: &Stream, plan: &Plan, tape: &Tape, rows: usize) -> Result<Self> {
         // SAFETY: the tape reads a slot only after writing it.
         let (reals, exponents) = unsafe {
             let reals = stream.uninit("circuit values", plan.slots * rows)?;
             (reals, stream.uninit("circuit values", plan.wide_slots * rows)?)
         };
-        let mut store = Store { reals, exponents, groups: rows / THREAD_ROWS as usize };
+        let thread_rows = thread_rows::<T>(rows);
+        let mut store = Store { reals, exponents, groups: rows / thread_rows, thread_rows };
         let is_narrow = |level: usize| plan.starts[level + 1] - plan.starts[level] <= NARROW_LEVEL;
         let graph = stream.record(|stream| {
             let mut level = 0;
@@ -64,19 +80,23 @@ impl Levels {
         Ok(Self { store, graph })
     }
 
-    pub(super) fn run(&mut self, stream: &Stream, tape: &Tape, mut batch: Batch) -> Result<()> {
+    pub(super) fn run(&mut self, stream: &Stream, tape: &Tape, mut batch: Batch<T>) -> Result<()> {
         let variables = tape.leaves.len();
-        let results = if batch.has_marginals() { variables + 1 } else { 1 };
+        let results = tape.totals.len() + tape.outlets.len();
         self.store.run_edge(stream, &ENTER, variables + 1, tape, &mut batch)?;
         stream.replay(&self.graph)?;
         self.store.run_edge(stream, &LEAVE, results, tape, &mut batch)
     }
 }
 
-impl Store {
+impl<T: Real> Store<T> {
+    fn kernel<'k, P>(&self, kernels: &'k Kernels<P>) -> &'k Kernel<P> {
+        &kernels[T::INDEX][usize::from(self.thread_rows > 1)]
+    }
+
     fn bind(&mut self, binder: &mut Binder) -> StoreView {
         StoreView {
-            reals: binder.write(&mut self.reals),
+            reals: binder.write(&mut self.reals).cast(),
             exponents: binder.write(&mut self.exponents),
             groups: self.groups as u32,
         }
@@ -94,15 +114,15 @@ impl Store {
     fn run_edge(
         &mut self,
         stream: &Stream,
-        kernel: &Kernel<EdgeParams>,
+        kernels: &Kernels<EdgeParams>,
         items: usize,
         tape: &Tape,
-        batch: &mut Batch,
+        batch: &mut Batch<T>,
     ) -> Result<()> {
         let (grid, lane_bits) = self.grid(items, EDGE_LANE_BITS);
         // SAFETY: the store holds the plan's slots, and threads check their item and rows.
         unsafe {
-            stream.launch(kernel, grid, |b| EdgeParams {
+            stream.launch(self.kernel(kernels), grid, |b| EdgeParams {
                 tape: tape.bind(b),
                 batch: batch.bind(b),
                 store: self.bind(b),
@@ -113,16 +133,17 @@ impl Store {
 
     fn run_level(&mut self, stream: &Stream, plan: &Plan, tape: &Tape, level: usize) -> Result<()> {
         let ops = tape.ops.slice(plan.starts[level] as usize..plan.starts[level + 1] as usize)?;
-        let kernel = if level < plan.forward_levels { &FORWARD } else { &BACKWARD };
+        let kernels = if level < plan.forward_levels { &FORWARD } else { &BACKWARD };
         let (grid, lane_bits) = self.grid(ops.len(), LANE_BITS);
         // SAFETY: the store holds the plan's slots, and threads check their operation and rows.
         unsafe {
-            stream.launch(kernel, grid, |b| LevelParams {
+            stream.launch(self.kernel(kernels), grid, |b| LevelParams {
                 ops: b.read(ops),
                 store: self.bind(b),
                 count: ops.len() as u32,
                 lane_bits,
                 reversed: level as u32 % 2,
+                query: tape.query,
             })
         }
     }
@@ -133,7 +154,7 @@ impl Store {
         let grid = Grid::blocks(1, WALK_BLOCK).rows(self.groups.div_ceil(1 << lane_bits));
         // SAFETY: as for one level; the levels exist, and each block has rows of its own.
         unsafe {
-            stream.launch(&WALK, grid, |b| WalkParams {
+            stream.launch(self.kernel(&WALK), grid, |b| WalkParams {
                 tape: tape.bind(b),
                 store: self.bind(b),
                 first: first as u32,

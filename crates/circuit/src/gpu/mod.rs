@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use gpu_core::{Binder, Buffer, Result, Stream, View, ViewMut};
 
-use crate::Plan;
+use crate::{Plan, Real};
 use levels::Levels;
-use params::{BatchView, Leaf, Op, THREAD_ROWS, TapeView};
+use params::{BatchView, Leaf, Op, Outlet, THREAD_BYTES, TapeView};
 use resident::Resident;
 
 /// Working memory beyond which larger chunks gain nothing.
@@ -20,25 +20,27 @@ const MAX_CHUNK_ROWS: usize = 1 << 16;
 
 /// A plan on the device, with room for a chunk of rows.
 #[derive(Debug)]
-pub(crate) struct Workspace {
-    runner: Runner,
+pub(crate) struct Workspace<T> {
+    runner: Runner<T>,
+    /// The rows of a chunk.
+    chunk: usize,
     /// Where a chunk from the host is held.
-    weights: Buffer<f64>,
+    weights: Buffer<T>,
     ln_z: Buffer<f64>,
-    marginals: Buffer<f64>,
+    results: Buffer<T>,
 }
 
 #[derive(Debug)]
-struct Runner {
+struct Runner<T> {
     stream: Stream,
     tape: Tape,
-    schedule: Schedule,
+    schedule: Schedule<T>,
 }
 
 #[derive(Debug)]
-enum Schedule {
+enum Schedule<T> {
     Resident(Resident),
-    Levels(Levels),
+    Levels(Levels<T>),
 }
 
 /// The arrays of a plan, whose slot numbers the kernels trust.
@@ -47,46 +49,54 @@ struct Tape {
     ops: Buffer<Op>,
     starts: Buffer<u32>,
     leaves: Buffer<Leaf>,
+    totals: Buffer<u32>,
+    outlets: Buffer<Outlet>,
     forward_levels: u32,
-    total: u32,
+    query: u32,
 }
 
 /// At least one row, with arrays of the lengths that the plan implies.
-struct Batch<'a> {
-    weights: View<'a, f64>,
+struct Batch<'a, T> {
+    rows: usize,
+    weights: View<'a, T>,
     ln_z: ViewMut<'a, f64>,
-    marginals: Option<ViewMut<'a, f64>>,
+    results: Option<ViewMut<'a, T>>,
 }
 
 /// The device memory in which a plan can be run on any GPU.
 pub(crate) fn least_bytes(plan: &Plan) -> u64 {
     let tape = size_of_val(&*plan.ops) + size_of_val(&*plan.starts) + size_of_val(&*plan.leaves);
-    tape as u64 + u64::from(THREAD_ROWS) * (plan.row_bytes() + plan.array_bytes())
+    let exits = size_of_val(&*plan.totals) + size_of_val(&*plan.outlets);
+    (tape + exits) as u64 + plan.row_bytes::<f64>() + plan.array_bytes::<f64>()
 }
 
-impl Workspace {
+impl<T: Real> Workspace<T> {
     pub(crate) fn new(stream: &Stream, plan: &Plan, rows: usize) -> Result<Self> {
         let tape = Tape {
             ops: stream.buffer_from("circuit operations", &plan.ops)?,
             starts: stream.buffer_from("circuit levels", &plan.starts)?,
             leaves: stream.buffer_from("circuit leaves", &plan.leaves)?,
             forward_levels: plan.forward_levels as u32,
-            total: plan.total,
+            totals: stream.buffer_from("circuit leaves", &plan.totals)?,
+            outlets: stream.buffer_from("circuit leaves", &plan.outlets)?,
+            query: plan.query as u32,
         };
-        let resident = Resident::fit(stream.device(), plan);
-        let row_bytes = plan.array_bytes() + if resident.is_some() { 0 } else { plan.row_bytes() };
+        let resident = Resident::fit::<T>(stream.device(), plan);
+        let row_bytes =
+            plan.array_bytes::<T>() + if resident.is_some() { 0 } else { plan.row_bytes::<T>() };
         // A little is left for the allocator's rounding.
         let room = (stream.device().available()? / 16 * 15).min(AMPLE_BYTES) / row_bytes;
-        let chunk = chunk_rows(rows, (room as usize).min(MAX_CHUNK_ROWS));
+        let chunk = chunk_rows::<T>(rows, (room as usize).min(MAX_CHUNK_ROWS));
         let schedule = match resident {
             Some(resident) => Schedule::Resident(resident),
             None => Schedule::Levels(Levels::new(stream, plan, &tape, chunk)?),
         };
         Ok(Self {
             runner: Runner { stream: stream.clone(), tape, schedule },
+            chunk,
             weights: stream.zeros("circuit weights", chunk * plan.weights_per_row())?,
-            ln_z: stream.zeros("circuit results", chunk)?,
-            marginals: stream.zeros("circuit results", chunk * plan.marginals_per_row())?,
+            ln_z: stream.zeros("circuit results", chunk * plan.totals.len())?,
+            results: stream.zeros("circuit results", chunk * plan.results_per_row())?,
         })
     }
 
@@ -94,19 +104,20 @@ impl Workspace {
     pub(crate) fn run(
         &mut self,
         plan: &Plan,
-        weights: View<'_, f64>,
+        weights: View<'_, T>,
         mut ln_z: ViewMut<'_, f64>,
-        mut marginals: Option<ViewMut<'_, f64>>,
+        mut results: Option<ViewMut<'_, T>>,
     ) -> Result<()> {
         let chunk = match self.runner.schedule {
             Schedule::Resident(_) => MAX_CHUNK_ROWS,
-            Schedule::Levels(_) => self.ln_z.len(),
+            Schedule::Levels(_) => self.chunk,
         };
-        for [of_weights, rows, of_marginals] in chunks(plan, ln_z.len(), chunk) {
+        for [rows, of_weights, of_ln_z, of_results] in chunks(plan, ln_z.len(), chunk) {
             self.runner.run(Batch {
+                rows: rows.len(),
                 weights: weights.slice(of_weights)?,
-                ln_z: ln_z.slice_mut(rows)?,
-                marginals: marginals.as_mut().map(|all| all.slice_mut(of_marginals)).transpose()?,
+                ln_z: ln_z.slice_mut(of_ln_z)?,
+                results: results.as_mut().map(|all| all.slice_mut(of_results)).transpose()?,
             })?;
         }
         Ok(())
@@ -116,45 +127,53 @@ impl Workspace {
     pub(crate) fn run_from_host(
         &mut self,
         plan: &Plan,
-        weights: &[f64],
+        weights: &[T],
         ln_z: &mut [f64],
-        marginals: &mut [f64],
+        results: &mut [T],
     ) -> Result<()> {
         let stream = self.runner.stream.clone();
-        for [of_weights, rows, of_marginals] in chunks(plan, ln_z.len(), self.ln_z.len()) {
+        for [rows, of_weights, of_ln_z, of_results] in chunks(plan, ln_z.len(), self.chunk) {
             let mut held_weights = self.weights.slice_mut(..of_weights.len())?;
-            let mut held_ln_z = self.ln_z.slice_mut(..rows.len())?;
-            let mut held_marginals = self.marginals.slice_mut(..of_marginals.len())?;
+            let mut held_ln_z = self.ln_z.slice_mut(..of_ln_z.len())?;
+            let mut held_results = self.results.slice_mut(..of_results.len())?;
             stream.upload(&weights[of_weights], &mut held_weights)?;
             self.runner.run(Batch {
+                rows: rows.len(),
                 weights: held_weights.view(),
                 ln_z: (&mut held_ln_z).into(),
-                marginals: Some((&mut held_marginals).into()),
+                results: Some((&mut held_results).into()),
             })?;
-            stream.download(&held_ln_z, &mut ln_z[rows])?;
-            stream.download(&held_marginals, &mut marginals[of_marginals])?;
+            stream.download(&held_ln_z, &mut ln_z[of_ln_z])?;
+            stream.download(&held_results, &mut results[of_results])?;
         }
         Ok(())
     }
 }
 
+/// The rows that one thread takes of a chunk of `rows`.
+fn thread_rows<T>(rows: usize) -> usize {
+    let most = THREAD_BYTES as usize / size_of::<T>();
+    if rows < most { 1 } else { most }
+}
+
 /// The size of equal chunks that cover `rows`, in whole threads' worth and if possible within `room`.
-fn chunk_rows(rows: usize, room: usize) -> usize {
-    let step = THREAD_ROWS as usize;
+fn chunk_rows<T>(rows: usize, room: usize) -> usize {
+    let step = thread_rows::<T>(rows.min(room));
     let (groups, room) = (rows.div_ceil(step), (room / step).max(1));
     groups.div_ceil(groups.div_ceil(room)) * step
 }
 
-/// Each chunk's part of the weights, of ln Z and of the marginals.
-fn chunks(plan: &Plan, rows: usize, chunk: usize) -> impl Iterator<Item = [Range<usize>; 3]> {
-    let widths = [plan.weights_per_row(), 1, plan.marginals_per_row()];
+/// Each chunk's part of the rows, the weights, the `totals` values of ln Z, and the results.
+fn chunks(plan: &Plan, totals: usize, chunk: usize) -> impl Iterator<Item = [Range<usize>; 4]> {
+    let widths = [1, plan.weights_per_row(), plan.totals.len(), plan.results_per_row()];
+    let rows = totals / plan.totals.len();
     (0..rows)
         .step_by(chunk)
         .map(move |first| widths.map(|width| first * width..rows.min(first + chunk) * width))
 }
 
-impl Runner {
-    fn run(&mut self, batch: Batch) -> Result<()> {
+impl<T: Real> Runner<T> {
+    fn run(&mut self, batch: Batch<T>) -> Result<()> {
         match &mut self.schedule {
             Schedule::Resident(resident) => resident.run(&self.stream, &self.tape, batch),
             Schedule::Levels(levels) => levels.run(&self.stream, &self.tape, batch),
@@ -172,26 +191,22 @@ impl Tape {
             levels: self.starts.len() as u32 - 1,
             forward_levels: self.forward_levels,
             variables: self.leaves.len() as u32,
-            total: self.total,
+            totals: binder.read(&self.totals),
+            outlets: binder.read(&self.outlets),
+            roots: self.totals.len() as u32,
+            query: self.query,
         }
     }
 }
 
-impl Batch<'_> {
-    fn has_marginals(&self) -> bool {
-        self.marginals.as_ref().is_some_and(|marginals| !marginals.is_empty())
-    }
-
+impl<T: Real> Batch<'_, T> {
     fn bind(&mut self, binder: &mut Binder) -> BatchView {
+        let results = self.results.as_mut().map(|view| binder.write(view).cast());
         BatchView {
-            has_marginals: self.has_marginals().into(),
-            rows: self.ln_z.len() as u32,
-            weights: binder.read(self.weights),
+            rows: self.rows as u32,
+            weights: binder.read(self.weights).cast(),
             ln_z: binder.write(&mut self.ln_z),
-            marginals: self
-                .marginals
-                .as_mut()
-                .map_or(std::ptr::null_mut(), |view| binder.write(view)),
+            results: results.unwrap_or_default(),
         }
     }
 }

@@ -11,12 +11,16 @@ pub const PRODUCT: u32 = 1;
 pub const NO_SHARE: u32 = 0;
 #[doc = " Operands of one operation."]
 pub const INPUTS: u32 = 6;
-#[doc = " A wide number is `mantissa * 2^(EXPONENT_UNIT * exponent)`."]
-pub const EXPONENT_UNIT: i32 = 128;
+#[doc = " What a tape gives for each literal: see `Query`."]
+pub const VALUE: u32 = 0;
+pub const MARGINALS: u32 = 1;
+pub const EXPLANATION: u32 = 2;
+pub const GRADIENT: u32 = 3;
+pub const LN_DERIVATIVES: u32 = 4;
 #[doc = " The exponent of zero: below any other, yet `INPUTS` of them add up without overflow."]
 pub const ZERO_EXPONENT: i32 = -268435456;
-#[doc = " Rows that one thread handles when values are in device memory."]
-pub const THREAD_ROWS: u32 = 2;
+#[doc = " The size of the mantissas that one thread handles when a batch is in device memory."]
+pub const THREAD_BYTES: u32 = 16;
 #[doc = " Threads per block, except where a block steps through levels. Small blocks spread a narrow level\n over more multiprocessors."]
 pub const BLOCK: u32 = 64;
 #[doc = " The most threads of a block that steps through levels."]
@@ -38,21 +42,34 @@ const _: () = {
     ["Offset of field: Op::share"][::std::mem::offset_of!(Op, share) - 4usize];
     ["Offset of field: Op::inputs"][::std::mem::offset_of!(Op, inputs) - 8usize];
 };
-#[doc = " Where a variable enters and leaves the tape. Each array is for the positive literal, the\n negative one, and both together."]
+#[doc = " Where a variable enters the tape."]
 #[repr(C)]
 #[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
 pub struct Leaf {
-    #[doc = " Slots for the weights over their sum, and for that sum. `ZERO` if nothing reads it."]
+    #[doc = " Slots for its two weights over a scale, and for that scale. `ZERO` if nothing reads it."]
     pub values: [u32; 3usize],
-    #[doc = " Slots of the flows that end there."]
-    pub flows: [u32; 3usize],
+    #[doc = " If set, the scale is the weights' sum, or for `EXPLANATION` the larger. Otherwise it is 1."]
+    pub is_scaled: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of Leaf"][::std::mem::size_of::<Leaf>() - 24usize];
+    ["Size of Leaf"][::std::mem::size_of::<Leaf>() - 16usize];
     ["Alignment of Leaf"][::std::mem::align_of::<Leaf>() - 4usize];
     ["Offset of field: Leaf::values"][::std::mem::offset_of!(Leaf, values) - 0usize];
-    ["Offset of field: Leaf::flows"][::std::mem::offset_of!(Leaf, flows) - 12usize];
+    ["Offset of field: Leaf::is_scaled"][::std::mem::offset_of!(Leaf, is_scaled) - 12usize];
+};
+#[doc = " Where one root's results for a variable leave the tape."]
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
+pub struct Outlet {
+    #[doc = " The flows into its two literals and into its gap, or the derivatives by its two weights."]
+    pub slots: [u32; 3usize],
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of Outlet"][::std::mem::size_of::<Outlet>() - 12usize];
+    ["Alignment of Outlet"][::std::mem::align_of::<Outlet>() - 4usize];
+    ["Offset of field: Outlet::slots"][::std::mem::offset_of!(Outlet, slots) - 0usize];
 };
 #[doc = " A plan on the device."]
 #[repr(C)]
@@ -62,36 +79,42 @@ pub struct TapeView {
     #[doc = " Level `l` is `ops[starts[l]..starts[l + 1]]`."]
     pub starts: *const u32,
     pub leaves: *const Leaf,
+    #[doc = " The slot of each root's Z."]
+    pub totals: *const u32,
+    #[doc = " As `[root][variable]`. Not used for `VALUE`."]
+    pub outlets: *const Outlet,
     pub op_count: u32,
     pub levels: u32,
     pub forward_levels: u32,
     pub variables: u32,
-    #[doc = " The slot of Z."]
-    pub total: u32,
+    pub roots: u32,
+    pub query: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of TapeView"][::std::mem::size_of::<TapeView>() - 48usize];
+    ["Size of TapeView"][::std::mem::size_of::<TapeView>() - 64usize];
     ["Alignment of TapeView"][::std::mem::align_of::<TapeView>() - 8usize];
     ["Offset of field: TapeView::ops"][::std::mem::offset_of!(TapeView, ops) - 0usize];
     ["Offset of field: TapeView::starts"][::std::mem::offset_of!(TapeView, starts) - 8usize];
     ["Offset of field: TapeView::leaves"][::std::mem::offset_of!(TapeView, leaves) - 16usize];
-    ["Offset of field: TapeView::op_count"][::std::mem::offset_of!(TapeView, op_count) - 24usize];
-    ["Offset of field: TapeView::levels"][::std::mem::offset_of!(TapeView, levels) - 28usize];
+    ["Offset of field: TapeView::totals"][::std::mem::offset_of!(TapeView, totals) - 24usize];
+    ["Offset of field: TapeView::outlets"][::std::mem::offset_of!(TapeView, outlets) - 32usize];
+    ["Offset of field: TapeView::op_count"][::std::mem::offset_of!(TapeView, op_count) - 40usize];
+    ["Offset of field: TapeView::levels"][::std::mem::offset_of!(TapeView, levels) - 44usize];
     ["Offset of field: TapeView::forward_levels"]
-        [::std::mem::offset_of!(TapeView, forward_levels) - 32usize];
-    ["Offset of field: TapeView::variables"][::std::mem::offset_of!(TapeView, variables) - 36usize];
-    ["Offset of field: TapeView::total"][::std::mem::offset_of!(TapeView, total) - 40usize];
+        [::std::mem::offset_of!(TapeView, forward_levels) - 48usize];
+    ["Offset of field: TapeView::variables"][::std::mem::offset_of!(TapeView, variables) - 52usize];
+    ["Offset of field: TapeView::roots"][::std::mem::offset_of!(TapeView, roots) - 56usize];
+    ["Offset of field: TapeView::query"][::std::mem::offset_of!(TapeView, query) - 60usize];
 };
 #[doc = " The caller's arrays, from the first row that a launch handles."]
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct BatchView {
-    pub weights: *const f64,
+    pub weights: *const ::std::os::raw::c_void,
     pub ln_z: *mut f64,
-    #[doc = " Not used unless `has_marginals`."]
-    pub marginals: *mut f64,
-    pub has_marginals: u32,
+    #[doc = " Not used for `VALUE`."]
+    pub results: *mut ::std::os::raw::c_void,
     pub rows: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
@@ -100,19 +123,16 @@ const _: () = {
     ["Alignment of BatchView"][::std::mem::align_of::<BatchView>() - 8usize];
     ["Offset of field: BatchView::weights"][::std::mem::offset_of!(BatchView, weights) - 0usize];
     ["Offset of field: BatchView::ln_z"][::std::mem::offset_of!(BatchView, ln_z) - 8usize];
-    ["Offset of field: BatchView::marginals"]
-        [::std::mem::offset_of!(BatchView, marginals) - 16usize];
-    ["Offset of field: BatchView::has_marginals"]
-        [::std::mem::offset_of!(BatchView, has_marginals) - 24usize];
-    ["Offset of field: BatchView::rows"][::std::mem::offset_of!(BatchView, rows) - 28usize];
+    ["Offset of field: BatchView::results"][::std::mem::offset_of!(BatchView, results) - 16usize];
+    ["Offset of field: BatchView::rows"][::std::mem::offset_of!(BatchView, rows) - 24usize];
 };
 #[doc = " Values in device memory, as `[slot][row]`."]
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct StoreView {
-    pub reals: *mut f64,
+    pub reals: *mut ::std::os::raw::c_void,
     pub exponents: *mut i32,
-    #[doc = " Rows over `THREAD_ROWS`."]
+    #[doc = " Threads' worth of rows."]
     pub groups: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
@@ -135,14 +155,14 @@ pub struct ResidentParams {
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of ResidentParams"][::std::mem::size_of::<ResidentParams>() - 88usize];
+    ["Size of ResidentParams"][::std::mem::size_of::<ResidentParams>() - 104usize];
     ["Alignment of ResidentParams"][::std::mem::align_of::<ResidentParams>() - 8usize];
     ["Offset of field: ResidentParams::tape"]
         [::std::mem::offset_of!(ResidentParams, tape) - 0usize];
     ["Offset of field: ResidentParams::batch"]
-        [::std::mem::offset_of!(ResidentParams, batch) - 48usize];
+        [::std::mem::offset_of!(ResidentParams, batch) - 64usize];
     ["Offset of field: ResidentParams::slots"]
-        [::std::mem::offset_of!(ResidentParams, slots) - 80usize];
+        [::std::mem::offset_of!(ResidentParams, slots) - 96usize];
 };
 #[doc = " For the kernels that move a batch into or out of the store."]
 #[repr(C)]
@@ -156,13 +176,13 @@ pub struct EdgeParams {
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of EdgeParams"][::std::mem::size_of::<EdgeParams>() - 112usize];
+    ["Size of EdgeParams"][::std::mem::size_of::<EdgeParams>() - 128usize];
     ["Alignment of EdgeParams"][::std::mem::align_of::<EdgeParams>() - 8usize];
     ["Offset of field: EdgeParams::tape"][::std::mem::offset_of!(EdgeParams, tape) - 0usize];
-    ["Offset of field: EdgeParams::batch"][::std::mem::offset_of!(EdgeParams, batch) - 48usize];
-    ["Offset of field: EdgeParams::store"][::std::mem::offset_of!(EdgeParams, store) - 80usize];
+    ["Offset of field: EdgeParams::batch"][::std::mem::offset_of!(EdgeParams, batch) - 64usize];
+    ["Offset of field: EdgeParams::store"][::std::mem::offset_of!(EdgeParams, store) - 96usize];
     ["Offset of field: EdgeParams::lane_bits"]
-        [::std::mem::offset_of!(EdgeParams, lane_bits) - 104usize];
+        [::std::mem::offset_of!(EdgeParams, lane_bits) - 120usize];
 };
 #[doc = " For the kernels that run one level."]
 #[repr(C)]
@@ -175,6 +195,7 @@ pub struct LevelParams {
     pub lane_bits: u32,
     #[doc = " Whether the last rows go first. Alternating it starts each level on rows still in the cache."]
     pub reversed: u32,
+    pub query: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
@@ -187,6 +208,7 @@ const _: () = {
         [::std::mem::offset_of!(LevelParams, lane_bits) - 36usize];
     ["Offset of field: LevelParams::reversed"]
         [::std::mem::offset_of!(LevelParams, reversed) - 40usize];
+    ["Offset of field: LevelParams::query"][::std::mem::offset_of!(LevelParams, query) - 44usize];
 };
 #[doc = " For the kernel that steps through `first..last` levels."]
 #[repr(C)]
@@ -200,12 +222,12 @@ pub struct WalkParams {
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of WalkParams"][::std::mem::size_of::<WalkParams>() - 88usize];
+    ["Size of WalkParams"][::std::mem::size_of::<WalkParams>() - 104usize];
     ["Alignment of WalkParams"][::std::mem::align_of::<WalkParams>() - 8usize];
     ["Offset of field: WalkParams::tape"][::std::mem::offset_of!(WalkParams, tape) - 0usize];
-    ["Offset of field: WalkParams::store"][::std::mem::offset_of!(WalkParams, store) - 48usize];
-    ["Offset of field: WalkParams::first"][::std::mem::offset_of!(WalkParams, first) - 72usize];
-    ["Offset of field: WalkParams::last"][::std::mem::offset_of!(WalkParams, last) - 76usize];
+    ["Offset of field: WalkParams::store"][::std::mem::offset_of!(WalkParams, store) - 64usize];
+    ["Offset of field: WalkParams::first"][::std::mem::offset_of!(WalkParams, first) - 88usize];
+    ["Offset of field: WalkParams::last"][::std::mem::offset_of!(WalkParams, last) - 92usize];
     ["Offset of field: WalkParams::lane_bits"]
-        [::std::mem::offset_of!(WalkParams, lane_bits) - 80usize];
+        [::std::mem::offset_of!(WalkParams, lane_bits) - 96usize];
 };

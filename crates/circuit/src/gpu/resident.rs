@@ -4,10 +4,11 @@ use gpu_core::{Device, Grid, Image, Kernel, Result, Stream};
 
 use super::params::{ResidentParams, WALK_BLOCK};
 use super::{Batch, Tape};
-use crate::Plan;
+use crate::{Plan, Real};
 
 static IMAGE: Image = gpu_core::image!("resident");
-static RESIDENT: Kernel<ResidentParams> = Kernel::new(&IMAGE, "circuit_resident");
+static RESIDENT: [Kernel<ResidentParams>; 2] =
+    [Kernel::new(&IMAGE, "circuit_resident_f32"), Kernel::new(&IMAGE, "circuit_resident_f64")];
 
 /// Threads for each operation of an average level. Levels vary, but idle threads slow the barrier.
 const THREADS_PER_OP: usize = 2;
@@ -22,8 +23,8 @@ pub(super) struct Resident {
 
 impl Resident {
     /// `None` if a row does not fit.
-    pub(super) fn fit(device: &Device, plan: &Plan) -> Option<Self> {
-        let shared_bytes = plan.row_bytes() as usize;
+    pub(super) fn fit<T: Real>(device: &Device, plan: &Plan) -> Option<Self> {
+        let shared_bytes = plan.row_bytes::<T>() as usize;
         let width = (plan.ops.len() + plan.leaves.len()) / plan.levels().max(1);
         let threads = (THREADS_PER_OP * width).next_power_of_two();
         (shared_bytes <= device.info().max_shared_bytes).then_some(Self {
@@ -33,11 +34,17 @@ impl Resident {
         })
     }
 
-    pub(super) fn run(&self, stream: &Stream, tape: &Tape, mut batch: Batch) -> Result<()> {
-        let grid = Grid::blocks(batch.ln_z.len(), self.threads).shared_bytes(self.shared_bytes);
+    /// `T` is the type that it was fitted for.
+    pub(super) fn run<T: Real>(
+        &self,
+        stream: &Stream,
+        tape: &Tape,
+        mut batch: Batch<T>,
+    ) -> Result<()> {
+        let grid = Grid::blocks(batch.rows, self.threads).shared_bytes(self.shared_bytes);
         // SAFETY: shared memory holds the plan's slots, and each block has a row of the batch.
         unsafe {
-            stream.launch(&RESIDENT, grid, |b| ResidentParams {
+            stream.launch(&RESIDENT[T::INDEX], grid, |b| ResidentParams {
                 tape: tape.bind(b),
                 batch: batch.bind(b),
                 slots: self.slots,

@@ -1,12 +1,14 @@
 //! Writes a circuit's operations, giving every result a cell of its own.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Query;
-use crate::gpu::params::{self, Leaf, NO_SHARE, ONE, Op, PRODUCT, ZERO};
+use super::adjoint::Adjoints;
+use crate::gpu::params::{self, Leaf, NO_SHARE, ONE, Op, Outlet, PRODUCT, ZERO};
 use crate::model::Gate;
-use crate::{Circuit, Node};
+use crate::{Circuit, Error, MAX_NODES, Node, Result};
 
 const INPUTS: usize = params::INPUTS as usize;
 
@@ -19,56 +21,68 @@ pub(super) struct Draft {
     /// Zero until the forward pass is written.
     pub(super) forward_levels: u32,
     pub(super) leaves: Vec<Leaf>,
-    pub(super) total: u32,
+    pub(super) totals: Vec<u32>,
+    pub(super) outlets: Vec<Outlet>,
 }
 
 /// How cells combine.
 #[derive(Clone, Copy)]
-struct Fold {
+pub(super) struct Fold {
     share: u32,
     neutral: u32,
 }
 
-const MULTIPLY: Fold = Fold { share: PRODUCT, neutral: ONE };
+pub(super) const MULTIPLY: Fold = Fold { share: PRODUCT, neutral: ONE };
 const GATHER: Fold = Fold { share: NO_SHARE, neutral: ZERO };
 
-pub(super) fn lower(circuit: &Circuit, query: Query) -> Draft {
+pub(super) fn lower(circuit: &Circuit, query: Query, is_smoothed: &[bool]) -> Result<Draft> {
     let mut draft = Draft {
         query,
         ops: Vec::new(),
         levels: vec![0; 2],
         forward_levels: 0,
-        leaves: vec![Leaf { values: [ZERO; 3], flows: [ZERO; 3] }; circuit.variables as usize],
-        total: ZERO,
+        leaves: Vec::new(),
+        totals: Vec::new(),
+        outlets: Vec::new(),
     };
-    let shares = draft.forward(circuit);
-    draft.forward_levels = draft.levels[draft.total as usize];
-    if query == Query::Marginals {
-        draft.backward(circuit, &shares);
+    let mut scales: Vec<u32> = is_smoothed.iter().map(|_| draft.cell(0)).collect();
+    for (&scale, &is_smoothed) in scales.iter().zip(is_smoothed) {
+        let is_scaled = (is_smoothed && !query.needs_derivatives()).into();
+        draft.leaves.push(Leaf { values: [ZERO, ZERO, scale], is_scaled });
     }
-    draft
-}
+    let [scale] = draft.reduce(&mut scales, MULTIPLY);
 
-/// How many parents each node has, the root having one. Zero for what the root does not reach.
-fn count_uses(circuit: &Circuit, with_gaps: bool) -> Vec<u32> {
-    let mut uses = vec![0; circuit.gates.len()];
-    uses[circuit.root.index()] = 1;
-    for (node, gate) in circuit.gates.iter().enumerate().rev() {
-        let children: &[&[Node]] = match gate {
-            _ if uses[node] == 0 => &[],
-            Gate::Or { branches, gaps } if with_gaps => &[branches, gaps],
-            Gate::And(children) | Gate::Or { branches: children, .. } => &[children],
-            _ => &[],
-        };
-        children.iter().copied().flatten().for_each(|child| uses[child.index()] += 1);
+    // Each part with results per literal has one root.
+    let parts = if query == Query::Value { 1 } else { circuit.roots() };
+    if query != Query::Value && parts.saturating_mul(is_smoothed.len()) > MAX_NODES {
+        return Err(Error::TooManyNodes);
     }
-    uses
+    let (mut flowing, mut adjoints) = (Vec::new(), Adjoints::default());
+    for index in 0..parts {
+        let part =
+            if parts == 1 { Cow::Borrowed(circuit) } else { Cow::Owned(circuit.root(index)) };
+        let first = draft.ops.len();
+        let shares = draft.forward(&part, scale, is_smoothed);
+        if query.needs_derivatives() {
+            adjoints.differentiate(&mut draft, first);
+        } else if query != Query::Value {
+            flowing.push((part, shares));
+        }
+        if parts > 1 && draft.ops.len() > MAX_NODES {
+            return Err(Error::TooManyNodes);
+        }
+    }
+    draft.forward_levels = draft.levels.iter().copied().fold(0, u32::max);
+    flowing.iter().for_each(|(part, shares)| draft.backward(part, shares));
+    Ok(draft)
 }
 
 impl Draft {
-    /// Writes the operations that give Z. Returns the cell of each OR's share.
-    fn forward(&mut self, circuit: &Circuit) -> Vec<u32> {
-        let uses = count_uses(circuit, false);
+    /// Writes the operations that give each root's Z. Returns the cell of each OR's share.
+    fn forward(&mut self, circuit: &Circuit, scale: u32, is_smoothed: &[bool]) -> Vec<u32> {
+        let with_gaps = self.query.needs_derivatives();
+        let with_shares = !with_gaps && self.query != Query::Value;
+        let uses = circuit.uses(with_gaps);
         let mut values = vec![ZERO; uses.len()];
         values[Node::TRUE.index()] = ONE;
         let mut shares = vec![NO_SHARE; uses.len()];
@@ -78,27 +92,33 @@ impl Draft {
             stack.extend_from_slice(nodes);
             while let Some(node) = stack.pop() {
                 match circuit.gates[node.index()] {
-                    Gate::And(children) if uses[node.index()] == 1 => stack.extend(children),
+                    Gate::And(children) | Gate::Gap(children) if uses[node.index()] == 1 => {
+                        stack.extend(children);
+                    }
+                    _ if values[node.index()] == ONE => {}
                     _ => cells.push(values[node.index()]),
                 }
             }
         };
-        for (node, &gate) in circuit.gates.iter().enumerate().filter(|&(node, _)| uses[node] > 0) {
+        for (node, gate) in circuit.reached(&uses) {
             match gate {
                 Gate::Literal { variable, negated } => {
-                    values[node] = self.cell(0);
-                    self.leaves[variable as usize].values[usize::from(negated)] = values[node];
+                    values[node] = self.literal(variable as usize, negated);
                 }
-                Gate::And(children) if uses[node] > 1 => {
+                Gate::Either { variable } => {
+                    values[node] = self.either(variable as usize, is_smoothed);
+                }
+                Gate::And(children) | Gate::Gap(children) if uses[node] > 1 => {
                     factors(&children, &values, &mut cells);
                     [values[node]] = self.reduce(&mut cells, MULTIPLY);
                 }
-                Gate::Or { branches, .. } => {
-                    let [[a, b, c], [d, e, f]] = branches.map(|branch| {
-                        factors(&[branch], &values, &mut cells);
+                Gate::Or { branches, gaps } => {
+                    let [[a, b, c], [d, e, f]] = [0, 1].map(|side| {
+                        let gap = if with_gaps { gaps[side] } else { Node::TRUE };
+                        factors(&[branches[side], gap], &values, &mut cells);
                         self.reduce(&mut cells, MULTIPLY)
                     });
-                    if self.query == Query::Marginals {
+                    if with_shares {
                         shares[node] = self.cell(0);
                     }
                     values[node] = self.emit(shares[node], [a, b, c, d, e, f]);
@@ -106,19 +126,40 @@ impl Draft {
                 _ => {}
             }
         }
-        factors(&[circuit.root], &values, &mut cells);
-        for variable in 0..self.leaves.len() {
-            let sum = self.cell(0);
-            self.leaves[variable].values[2] = sum;
-            cells.push(sum);
+        for &root in &circuit.roots {
+            factors(&[root], &values, &mut cells);
+            cells.push(scale);
+            if with_gaps {
+                let free = circuit.free_variables(&uses).into_iter();
+                cells.extend(free.map(|variable| self.either(variable, is_smoothed)));
+            }
+            let [total] = self.reduce(&mut cells, MULTIPLY);
+            self.totals.push(total);
         }
-        [self.total] = self.reduce(&mut cells, MULTIPLY);
         shares
+    }
+
+    fn literal(&mut self, variable: usize, negated: bool) -> u32 {
+        let side = usize::from(negated);
+        if self.leaves[variable].values[side] == ZERO {
+            self.leaves[variable].values[side] = self.cell(0);
+        }
+        self.leaves[variable].values[side]
+    }
+
+    /// What a branch that lacks `variable` is multiplied by, when weights are not scaled.
+    fn either(&mut self, variable: usize, is_smoothed: &[bool]) -> u32 {
+        if !is_smoothed[variable] {
+            return ONE;
+        }
+        let [yes, no] = [false, true].map(|negated| self.literal(variable, negated));
+        self.emit(NO_SHARE, [yes, ONE, ONE, no, ONE, ONE])
     }
 
     /// Writes the operations that carry a flow of 1 from the root to the leaves.
     fn backward(&mut self, circuit: &Circuit, shares: &[u32]) {
-        let uses = count_uses(circuit, true);
+        let uses = circuit.uses(true);
+        let mut outlets = vec![Outlet { slots: [ZERO; 3] }; self.leaves.len()];
         // Each node has a run of `incoming`, one flow per parent, filled from its end.
         let mut cursors = uses.clone();
         let mut edges = 0;
@@ -128,10 +169,10 @@ impl Draft {
         }
         // The root's flow, which no parent sends, keeps this value.
         let mut incoming = vec![ONE; edges as usize];
-        cursors[circuit.root.index()] -= 1;
+        cursors[circuit.roots[0].index()] -= 1;
         let mut cells = Vec::new();
-        for (node, &gate) in circuit.gates.iter().enumerate().rev() {
-            if uses[node] == 0 || matches!(gate, Gate::Constant) {
+        for (node, gate) in circuit.reached(&uses).rev() {
+            if matches!(gate, Gate::Constant) {
                 continue;
             }
             cells.extend_from_slice(&incoming[cursors[node] as usize..][..uses[node] as usize]);
@@ -151,22 +192,27 @@ impl Draft {
             }
             let [flow] = self.reduce(&mut cells, GATHER);
             match gate {
-                Gate::And(children) => send(flow, children),
+                Gate::And(children) | Gate::Gap(children) => send(flow, children),
                 Gate::Literal { variable, negated } => {
-                    self.leaves[variable as usize].flows[usize::from(negated)] = flow;
+                    outlets[variable as usize].slots[usize::from(negated)] = flow;
                 }
-                Gate::Either { variable } => self.leaves[variable as usize].flows[2] = flow,
+                Gate::Either { variable } => outlets[variable as usize].slots[2] = flow,
                 Gate::Constant | Gate::Or { .. } => {}
             }
         }
         // A variable that the circuit never mentions is free in every model.
-        for leaf in self.leaves.iter_mut().filter(|leaf| leaf.flows == [ZERO; 3]) {
-            leaf.flows[2] = ONE;
+        for outlet in outlets.iter_mut().filter(|outlet| outlet.slots == [ZERO; 3]) {
+            outlet.slots[2] = ONE;
         }
+        self.outlets.extend(outlets);
     }
 
     /// Empties `cells`, folding the earliest of them until at most `KEEP` are left.
-    fn reduce<const KEEP: usize>(&mut self, cells: &mut Vec<u32>, fold: Fold) -> [u32; KEEP] {
+    pub(super) fn reduce<const KEEP: usize>(
+        &mut self,
+        cells: &mut Vec<u32>,
+        fold: Fold,
+    ) -> [u32; KEEP] {
         if cells.len() > KEEP {
             let entry = |draft: &Self, cell| Reverse((draft.levels[cell as usize], cell));
             let mut queue: BinaryHeap<_> = cells.drain(..).map(|cell| entry(self, cell)).collect();
@@ -183,7 +229,7 @@ impl Draft {
         std::array::from_fn(|_| cells.pop().unwrap_or(fold.neutral))
     }
 
-    fn emit(&mut self, share: u32, inputs: [u32; INPUTS]) -> u32 {
+    pub(super) fn emit(&mut self, share: u32, inputs: [u32; INPUTS]) -> u32 {
         let ready = inputs.iter().map(|&cell| self.levels[cell as usize]);
         let out = self.cell(ready.fold(self.forward_levels, u32::max) + 1);
         self.ops.push(Op { out, share, inputs });

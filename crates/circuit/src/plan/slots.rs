@@ -23,11 +23,12 @@ struct Pool {
 }
 
 pub(super) fn assign(draft: Draft) -> Plan {
-    let Draft { query, ops, levels, forward_levels, mut leaves, total } = draft;
+    let Draft { query, ops, levels, forward_levels, mut leaves, mut totals, mut outlets } = draft;
     let forward_levels = forward_levels as usize;
     let (mut ops, starts) = sort_by_level(&ops, &levels);
     let mut pool = Pool::new(levels.len(), &ops, &starts);
-    for cell in leaves.iter().flat_map(|leaf| leaf.flows).chain([ZERO, ONE, total]) {
+    for &cell in outlets.iter().flat_map(|outlet| &outlet.slots).chain(&totals).chain(&[ZERO, ONE])
+    {
         pool.last_read[cell as usize] = KEPT;
     }
     leaves.iter().flat_map(|leaf| leaf.values).for_each(|cell| pool.place(cell));
@@ -41,11 +42,11 @@ pub(super) fn assign(draft: Draft) -> Plan {
     for op in &mut ops {
         *op = Op { out: slot(op.out), share: slot(op.share), inputs: op.inputs.map(slot) };
     }
-    for leaf in &mut leaves {
-        (leaf.values, leaf.flows) = (leaf.values.map(slot), leaf.flows.map(slot));
-    }
-    let (total, slots) = (slot(total), pool.count as usize);
-    Plan { query, ops, starts, forward_levels, leaves, total, slots, wide_slots }
+    leaves.iter_mut().for_each(|leaf| leaf.values = leaf.values.map(slot));
+    outlets.iter_mut().for_each(|outlet| outlet.slots = outlet.slots.map(slot));
+    totals.iter_mut().for_each(|total| *total = slot(*total));
+    let slots = pool.count as usize;
+    Plan { query, ops, starts, forward_levels, leaves, totals, outlets, slots, wide_slots }
 }
 
 /// A stable counting sort. Within a level, operations with a share come last, so that

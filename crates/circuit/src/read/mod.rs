@@ -1,18 +1,20 @@
 //! Readers of the text formats.
 
 mod c2d;
+mod cnf;
 mod d4;
 mod sdd;
 mod weights;
 mod words;
 
+pub use cnf::Cnf;
 pub use sdd::vtree_variables;
-pub use weights::Weights;
+pub use weights::{Weights, apply_evidence, parse_weight};
 
 use crate::{Circuit, Error, Result};
 use words::{is, records, unexpected};
 
-/// A text format for circuits.
+/// A text format for circuits or formulas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -22,27 +24,29 @@ pub enum Format {
     C2d,
     /// The `.sdd` of the SDD package. Its vtree has the variable count: see [`vtree_variables`].
     Sdd,
+    /// DIMACS CNF, which [`Cnf::parse`] reads.
+    Cnf,
 }
 
 impl Format {
     /// Recognises a format by the first line that is not a comment.
     pub fn detect(text: &str) -> Result<Self> {
         let first = records(text)?.next().ok_or(Error::Missing("the circuit"))?;
-        let fault = match first.head {
-            head if is(head, "nnf") => return Ok(Self::C2d),
-            head if is(head, "sdd") => return Ok(Self::Sdd),
-            head if d4::starts_record(head) => return Ok(Self::D4),
-            head if is(head, "p") => Error::Unsupported(
-                "this is a CNF formula, not a circuit: compile it with d4, c2d or dsharp first",
-            ),
-            head => unexpected("an `nnf` or `sdd` header, or a d4 node such as `o 1 0`", head),
-        };
-        Err(fault.at(first.line))
+        match first.head {
+            head if is(head, "nnf") => Ok(Self::C2d),
+            head if is(head, "sdd") => Ok(Self::Sdd),
+            head if is(head, "p") || is(head, "w") => Ok(Self::Cnf),
+            head if d4::starts_record(head) => Ok(Self::D4),
+            head => {
+                let expected = "a `p cnf`, `nnf` or `sdd` header, or a d4 node such as `o 1 0`";
+                Err(unexpected(expected, head).at(first.line))
+            }
+        }
     }
 }
 
 impl Circuit {
-    /// Reads and checks a circuit in any [`Format`].
+    /// Reads and checks a circuit in any [`Format`] but CNF.
     ///
     /// `variables` is the formula's variable count. A format that lacks it is refused without it,
     /// because a variable that the circuit never mentions still multiplies the result. A format
@@ -53,6 +57,9 @@ impl Circuit {
             Format::D4 => d4::parse(text, variables),
             Format::C2d => c2d::parse(text, variables),
             Format::Sdd => sdd::parse(text, variables),
+            Format::Cnf => Err(Error::Unsupported(
+                "this is a CNF formula, not a circuit: compile it with `Cnf::compile`",
+            )),
         }
     }
 }

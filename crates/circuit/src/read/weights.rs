@@ -3,7 +3,7 @@
 use super::agree;
 use super::words::{Record, is, lines, unexpected};
 use crate::builder::variable_of;
-use crate::{Error, Result};
+use crate::{Error, Real, Result};
 
 const A_WEIGHT: &str = "a weight: 0, or a decimal or fraction between 1e-307 and 1e308";
 
@@ -81,7 +81,7 @@ impl Weights {
 
     fn add(&mut self, record: &mut Record) -> Result<()> {
         match record.letter() {
-            Some(b'c') => self.add_comment(record)?,
+            _ if record.is_comment() => self.add_comment(record)?,
             Some(b'w') => self.add_cachet(record)?,
             Some(b'p') => {
                 match record.word("`cnf`")? {
@@ -90,6 +90,7 @@ impl Weights {
                 }
                 self.variables = Some(agree(record.number("the variable count")?, self.variables)?);
             }
+            Some(b'%') => {}
             _ if self.variables.is_some() && record.head.parse::<i32>().is_ok() => {
                 // A stray table of weights must not pass for clauses.
                 if let Some(word) = record.rest.find(|word| word.parse::<i32>().is_err()) {
@@ -116,12 +117,14 @@ impl Weights {
         match record.word("`weight`")? {
             word if is(word, "weight") => {
                 let literal = record.number("a literal")?;
-                let weight = weight(record.word("the weight")?)?;
+                let weight = parse_weight(record.word("the weight")?)?;
                 self.finish_line(record, Syntax::Competition, &[(literal, weight)])
             }
             word if is(word, "show") => {
                 Err(Error::Unsupported("projected counting (`c p show`) is not supported"))
             }
+            // A header that was commented out.
+            word if is(word, "cnf") => Ok(()),
             word => Err(unexpected("`weight`", word)),
         }
     }
@@ -135,7 +138,7 @@ impl Weights {
         }
         let [yes, no] = match record.word("the probability")? {
             word if word.parse() == Ok(-1.0) => [1.0; 2],
-            word => match weight(word)? {
+            word => match parse_weight(word)? {
                 p @ ..=1.0 => [p, 1.0 - p],
                 _ => return Err(unexpected("a probability or -1", word)),
             },
@@ -161,8 +164,18 @@ impl Weights {
     }
 }
 
-/// A decimal or a fraction. One that `f64` would round to zero or infinity is refused.
-fn weight(word: &str) -> Result<f64> {
+/// Conditions one row of weights on `literals`, by giving their negations weight 0.
+pub fn apply_evidence<T: Real>(row: &mut [T], literals: &[i32]) -> Result<()> {
+    for &literal in literals {
+        let variable = variable_of(literal, (row.len() / 2) as u32)? as usize;
+        row[2 * variable + usize::from(literal > 0)] = T::zero();
+    }
+    Ok(())
+}
+
+/// Reads a decimal or a fraction. One that is negative, or that `f64` would round to zero or
+/// infinity, is refused.
+pub fn parse_weight(word: &str) -> Result<f64> {
     let (top, bottom) = word.split_once('/').unwrap_or((word, "1"));
     let is_zero = top.split(['e', 'E']).next().is_some_and(|digits| {
         !digits.contains(|digit: char| digit.is_ascii_digit() && digit != '0')

@@ -32,7 +32,7 @@ pub(super) fn lines(text: &str) -> Result<impl Iterator<Item = Record<'_>>> {
 
 /// The lines that are neither blank nor comments.
 pub(super) fn records(text: &str) -> Result<impl Iterator<Item = Record<'_>>> {
-    Ok(lines(text)?.filter(|record| !is(record.head, "c")))
+    Ok(lines(text)?.filter(|record| !record.is_comment()))
 }
 
 /// Whether `word` is `keyword`, in either case.
@@ -58,6 +58,10 @@ impl<'a> Record<'a> {
 
     pub(super) fn end(&mut self) -> Result<()> {
         self.rest.next().map_or(Ok(()), |word| Err(unexpected("the end of the line", word)))
+    }
+
+    pub(super) fn is_comment(&self) -> bool {
+        self.head.starts_with(['c', 'C'])
     }
 
     /// The first word in lower case, if it is one character.

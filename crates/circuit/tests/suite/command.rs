@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use gpu_core::{backend_tests, testing};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
 use crate::reference::{assert_close, assert_ln_close};
@@ -86,4 +86,112 @@ fn a_missing_file_is_bad_input_and_a_small_limit_fails_the_job() {
     let folder = example();
     assert_refused(folder.path(), "wmc absent.nnf", "absent.nnf");
     assert_eq!(run(folder.path(), "wmc trip.nnf --vars 4 --memory-limit 8").0, 1);
+}
+
+#[test]
+fn a_formula_is_counted_compiled_explained_and_sampled() {
+    let folder = example();
+    let folder = folder.path();
+    let (_, output) = run(folder, "count trip.cnf --per-variable");
+    assert_eq!(output["count"], "6");
+    assert_eq!(output["per_variable"], json!({ "1": "4", "2": "2", "3": "2", "4": "3" }));
+    assert_eq!(run(folder, "count trip.cnf --evidence -1,4").1["count"], "1");
+    assert_refused(folder, "count trip.cnf --evidence 5", "--evidence: literal 5");
+    assert_refused(folder, "count trip.cnf --vars 5", "trip.cnf: the file declares 4");
+
+    assert_eq!(run(folder, "compile trip.cnf --out mine.nnf").0, 0);
+    assert_refused(folder, "count mine.nnf", "--vars N");
+    assert_eq!(run(folder, "count mine.nnf --vars 4").1["count"], "6");
+    assert_refused(folder, "compile trip.cnf --out ./trip.cnf", "would replace");
+    for limit in ["--time-limit 0", "--memory-limit 8"] {
+        assert_eq!(run(folder, &format!("compile trip.cnf --out never.nnf {limit}")).0, 1);
+        assert!(!folder.join("never.nnf").exists());
+    }
+
+    let (_, best) = run(folder, "explain trip.cnf --weights trip.weights");
+    assert_eq!(best["model"], json!([-1, 2, -3, -4]));
+    assert_ln_close(best["ln_weight"].as_f64().unwrap(), (0.6 * 0.7 * 0.75 * 3.0f64).ln());
+    assert_eq!(run(folder, "explain trip.cnf --evidence 2,3").0, 1);
+
+    let (_, drawn) = run(folder, "sample trip.cnf --evidence 3,4 --samples 2");
+    assert_eq!(drawn["models"], json!([[1, -2, 3, 4], [1, -2, 3, 4]]));
+    for (seed, threads) in [(1, 1), (1, 3), (2, 3)] {
+        run(
+            folder,
+            &format!(
+                "sample trip.cnf --samples 99 --seed {seed} --threads {threads} --out {seed}{threads}"
+            ),
+        );
+    }
+    let [first, same, other] =
+        ["11", "13", "23"].map(|name| fs::read_to_string(folder.join(name)).unwrap());
+    assert!(first.lines().count() == 99 && first == same && first != other);
+}
+
+/// A version 1.0 array of `f64`, written by hand.
+fn npy(shape: &str, fortran: &str, values: &[f64]) -> Vec<u8> {
+    let header = format!("{{'descr': '<f8', 'fortran_order': {fortran}, 'shape': {shape}, }}");
+    let start =
+        b"\x93NUMPY\x01\x00\x76\x00".iter().copied().chain(format!("{header:117}\n").into_bytes());
+    start.chain(values.iter().flat_map(|value| value.to_le_bytes())).collect()
+}
+
+/// ln WMC and P(bicycle) of the example.
+fn trip(rain: f64) -> [f64; 2] {
+    let bicycle = 0.6 * 0.7 * (1.0 - rain);
+    [(4.0 * (0.12 + bicycle)).ln(), bicycle / (0.12 + bicycle)]
+}
+
+backend_tests! {
+    fn batches_come_from_any_table_and_go_to_either(backend) {
+        let folder = example();
+        let folder = folder.path();
+        let line = format!("batch trip.cnf --weights trip.weights --rows in --query marginals --backend {backend}");
+        let pairs = |rain: f64| [0.4, 0.6, 0.7, 0.3, rain, 1.0 - rain, 1.0, 3.0];
+        let by_column: Vec<f64> = (0..16).map(|i| pairs([0.25, 1.0][i % 2])[i / 2 % 4 * 2 + i / 8]).collect();
+        for (table, options) in [
+            (b"3\n0.25\n1\n".to_vec(), " --f32"),
+            ("\u{feff}\r\n\"-3\"; 3;\r\n0,75; 1/4;\r\n;;\r\n0;1".into(), ""),
+            (npy("(2, 4, 2)", "False", [pairs(0.25), pairs(1.0)].as_flattened()), ""),
+            (npy("(2, 4, 2)", "True", &by_column), ""),
+        ] {
+            fs::write(folder.join("in"), table).unwrap();
+            assert_eq!(run(folder, &format!("{line} --out out.csv{options}")).1["rows"], 2);
+            let text = fs::read_to_string(folder.join("out.csv")).unwrap();
+            assert!(text.starts_with("ln_wmc,1,-1,2,-2,3,-3,4,-4\n"));
+            let cells: Vec<f64> = text.split([',', '\n']).skip(9).take(18).map(|cell| cell.parse().unwrap()).collect();
+            for (index, expected) in [0, 3, 9, 12].into_iter().zip([trip(0.25), trip(1.0)].concat()) {
+                assert!((cells[index] - expected).abs() < 1e-6, "{text}");
+            }
+        }
+        fs::write(folder.join("in"), npy("(1, 4)", "False", &[0.4, 0.7, 0.5, 0.5])).unwrap();
+        assert_eq!(run(folder, &format!("{line} --out out.npy")).0, 0);
+        let bytes = fs::read(folder.join("out.npy")).unwrap();
+        let cells: Vec<f64> = bytes[bytes.len() - 72..].as_chunks().0.iter().map(|&cell| f64::from_le_bytes(cell)).collect();
+        assert_close(&[cells[0] + 4f64.ln(), cells[3]], &trip(0.5));
+    }
+}
+
+#[test]
+fn a_bad_table_is_refused_with_its_place_and_keeps_the_old_output() {
+    let folder = example();
+    let folder = folder.path();
+    fs::write(folder.join("out"), "old").unwrap();
+    for (table, message) in [
+        (Vec::new(), "in: the file is empty"),
+        (b"0.5,0.5\n".to_vec(), "in: line 1: the first row must name"),
+        (b"1,1\n".to_vec(), "in: line 1: the first row must name"),
+        (b"1,5\n".to_vec(), "in: line 1: the first row must name"),
+        (b"1,2\n0.5\n".to_vec(), "in: line 2: expected 2 columns, found 1"),
+        (b"1,2\n0,0\n0,nan\n".to_vec(), "in: line 3, literal 2: expected a weight"),
+        (b"1,2\n2,0\n".to_vec(), "in: line 2, literal 1: 2 is not a probability"),
+        (b"1,-1\n1,1e-60\n".to_vec(), "in: row 0 has the weight 1e-60"),
+        (npy("(1, 3)", "False", &[0.5; 3]), "in: the array's shape is [1, 3]"),
+        (npy("(1, 4)", "False", &[0.5, -0.5, 0.5, 0.5]), "in: row 0, literal 2: -0.5 is not"),
+        (npy("(4000000000000, 4)", "False", &[0.5; 4]), "in: the array cannot be read"),
+    ] {
+        fs::write(folder.join("in"), table).unwrap();
+        assert_refused(folder, "batch trip.cnf --rows in --out out --f32", message);
+        assert_eq!(fs::read(folder.join("out")).unwrap(), b"old");
+    }
 }

@@ -28,7 +28,7 @@ fn check_random_formulas(backend: &Backend, formulas: usize, rows: usize, free: 
             let (ln_z, mut marginals) = formula.enumerate(own);
             marginals.resize(20 + 2 * free, if ln_z.is_finite() { 0.5 } else { 0.0 });
             assert_ln_close(found.ln_z()[row], ln_z + free as f64 * LN_2);
-            assert_close(found.marginals(row), &marginals);
+            assert_close(found.literals(row), &marginals);
         }
     }
 }
@@ -57,11 +57,11 @@ backend_tests! {
         let found = evaluate(backend, &either(), 4, weights.as_flattened());
         assert_eq!([0, 1, 2, 3].map(|row| found.is_zero(row)), [false, true, true, false]);
         assert_ln_close(found.ln_z()[0], 0.3f64.ln());
-        assert_eq!(found.marginals(0), [1.0, 0.0, 0.0, 1.0, 0.5, 0.5]);
+        assert_eq!(found.literals(0), [1.0, 0.0, 0.0, 1.0, 0.5, 0.5]);
         assert_eq!(found.ln_z()[1..3], [f64::NEG_INFINITY; 2]);
-        assert_eq!([found.marginals(1), found.marginals(2)], [[0.0; 6]; 2]);
+        assert_eq!([found.literals(1), found.literals(2)], [[0.0; 6]; 2]);
         assert_ln_close(found.ln_z()[3], 0.8f64.ln());
-        assert_eq!(found.marginals(3), [0.0, 1.0, 1.0, 0.0, 1.0, 0.0]);
+        assert_eq!(found.literals(3), [0.0, 1.0, 1.0, 0.0, 1.0, 0.0]);
     }
 
     fn constant_circuits_count_nothing_or_everything(backend) {
@@ -71,7 +71,7 @@ backend_tests! {
             assert!(evaluate(backend, &constant(Node::FALSE), 1, &ones).is_zero(0));
             let all = evaluate(backend, &constant(Node::TRUE), 1, &ones);
             assert_ln_close(all.ln_z()[0], f64::from(variables) * LN_2);
-            assert_eq!(all.marginals(0), vec![0.5; ones.len()]);
+            assert_eq!(all.literals(0), vec![0.5; ones.len()]);
         }
     }
 
@@ -82,7 +82,7 @@ backend_tests! {
         let found = evaluate(backend, &exactly(4, 60, 60), 4, &weights);
         for (row, [yes, no]) in pairs.into_iter().enumerate() {
             assert_ln_close(found.ln_z()[row], ln_choices + 4.0 * yes.ln() + 56.0 * no.ln());
-            assert_close(found.marginals(row), &[4.0 / 60.0, 56.0 / 60.0].repeat(60));
+            assert_close(found.literals(row), &[4.0 / 60.0, 56.0 / 60.0].repeat(60));
         }
     }
 
@@ -94,11 +94,11 @@ backend_tests! {
         for (row, weights) in nudged.chunks_mut(16).enumerate() {
             weights[row / 2] *= [STEP, -STEP][row % 2].exp();
         }
-        let mut values = Evaluator::new(backend, Plan::new(&circuit, Query::Value), 32).unwrap();
+        let mut values = Evaluator::new(backend, Plan::new(&circuit, Query::Value).unwrap(), 32).unwrap();
         let values = values.evaluate(32, &nudged).unwrap();
-        assert!(values.marginals(31).is_empty());
+        assert!(values.literals(31).is_empty());
         let found = evaluate(backend, &circuit, 1, &weights);
-        for (ln_z, marginal) in values.ln_z().chunks(2).zip(found.marginals(0)) {
+        for (ln_z, marginal) in values.ln_z().chunks(2).zip(found.literals(0)) {
             assert!(((ln_z[0] - ln_z[1]) / (2.0 * STEP) - marginal).abs() < 1e-8);
         }
     }
@@ -115,11 +115,11 @@ backend_tests! {
         let found = evaluate(backend, &circuit, 1, &[p, 1.0 - p].repeat(LENGTH));
         let z = -(LENGTH as f64 * (-p).ln_1p()).exp_m1();
         assert_ln_close(found.ln_z()[0], z.ln());
-        assert_close(found.marginals(0), &[p / z, 1.0 - p / z].repeat(LENGTH));
+        assert_close(found.literals(0), &[p / z, 1.0 - p / z].repeat(LENGTH));
     }
 
     fn bad_weights_are_an_error_from_the_host_and_nan_in_an_array(backend) {
-        let mut evaluator = Evaluator::new(backend, Plan::new(&either(), Query::Marginals), 2).unwrap();
+        let mut evaluator = Evaluator::new(backend, Plan::new(&either(), Query::Marginals).unwrap(), 2).unwrap();
         for (index, bad) in [(7, -1.0), (8, f64::NAN), (11, f64::INFINITY)] {
             let mut weights = [0.5; 12];
             weights[index] = bad;
@@ -139,7 +139,7 @@ backend_tests! {
     }
 
     fn no_rows_work_and_wrong_lengths_do_not(backend) {
-        let mut evaluator = Evaluator::new(backend, Plan::new(&either(), Query::Marginals), 0).unwrap();
+        let mut evaluator = Evaluator::new(backend, Plan::new(&either(), Query::Marginals).unwrap(), 0).unwrap();
         assert!(evaluator.evaluate(0, &[]).unwrap().ln_z().is_empty());
         for rows in [2, usize::MAX] {
             let error = evaluator.evaluate(rows, &[1.0; 6]).unwrap_err();
@@ -147,7 +147,7 @@ backend_tests! {
         }
         let weights = backend.zeros("weights", 6).unwrap();
         let error = evaluator.evaluate_arrays(&weights, &mut backend.zeros("ln Z", 1).unwrap(), None);
-        assert!(matches!(error, Err(Error::Length { name: "marginals", expected: 6, found: 0 })));
+        assert!(matches!(error, Err(Error::Length { name: "results", expected: 6, found: 0 })));
     }
 }
 

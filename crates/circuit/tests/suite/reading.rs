@@ -1,6 +1,6 @@
 //! The readers: what they accept, and how they refuse the rest.
 
-use circuit::{Circuit, Error, Weights, vtree_variables};
+use circuit::{Circuit, Cnf, Error, Weights, vtree_variables};
 use gpu_core::Backend;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
@@ -65,7 +65,7 @@ fn random_formulas_survive_both_formats_with_d4_lines_in_any_order() {
         for text in [d4.join("\n"), format!("nnf {} 0 8\n{}", c2d.len(), c2d.join("\n"))] {
             let found = evaluate(&Backend::cpu(), &parse(&text, Some(8)).unwrap(), 1, &weights);
             assert_ln_close(found.ln_z()[0], ln_z);
-            assert_close(found.marginals(0), &marginals);
+            assert_close(found.literals(0), &marginals);
         }
     }
 }
@@ -81,8 +81,8 @@ fn a_missing_variable_count_is_never_guessed() {
 fn bad_circuits_are_refused_with_line_and_cause() {
     for (text, message) in [
         ("", "the circuit is missing"),
-        ("p cnf 3 1 / 1 0", "line 1: this is a CNF formula"),
-        ("./run -j 2nnf 1 0 3 / A 0", "line 1: expected an `nnf` or `sdd` header"),
+        ("p cnf 3 1 / 1 0", "this is a CNF formula"),
+        ("./run -j 2nnf 1 0 3 / A 0", "line 1: expected a `p cnf`, `nnf` or `sdd` header"),
         ("o 1 0 / t 2 0 / 1 2 1 -1 0", "line 3: the circuit is not decomposable"),
         ("o 1 0 / t 2 0 / 1 2 2 2 0", "share variable 2"),
         ("a 1 0 / t 2 0 / 1 2 1 3 0 / 1 2 -3 0", "line 1: the circuit is not decomposable"),
@@ -175,5 +175,46 @@ fn bad_weights_are_refused_with_line_and_cause() {
     for weight in ["-0.5", "nan", "inf", "1e-400", "1e400", "1/0", "0/0", "0,5", "1e-320/1e-320"] {
         let error = row(&format!("c p weight 1 {weight} 0"), 2).unwrap_err().to_string();
         assert!(error.starts_with("line 1: expected a weight"), "{weight} gave: {error}");
+    }
+}
+
+#[test]
+fn dimacs_is_read_as_people_write_it() {
+    for text in [
+        "p cnf 4 2 / 1 -2 0 / 3 0",
+        "c---- / c p cnf 9 9 / P\tCNF\t4\t2\r / 1\t-2\t0\r /  / 3\t0\r",
+        "p cnf 4 2 / 1 / c between / -2 0 3 / 0",
+        "p cnf 4 720 / w 1 0.5 / 1 -2 0 3 0",
+        "p cnf 4 2 / c ind 1 0 / 1 -2 0 / 3",
+        "p cnf 4 2 / 1 -2 0 / 3 0 / % / 0",
+    ] {
+        let cnf = Cnf::parse(&text.replace(" / ", "\n")).unwrap();
+        assert_eq!(
+            (cnf.variables(), cnf.clauses().collect()),
+            (4, vec![&[1, -2][..], &[3]]),
+            "{text}"
+        );
+    }
+    assert_eq!(Cnf::parse("c 2$ b c\nc 1 a\np cnf 2 0").unwrap().names(), ["a", "b c"]);
+    assert!(Cnf::parse("c 2 clauses follow\np cnf 2 0").unwrap().names().is_empty());
+}
+
+#[test]
+fn bad_dimacs_is_refused_with_line_and_cause() {
+    for (text, message) in [
+        ("c nothing", "the `p cnf` header is missing"),
+        ("1 2 0", "line 1: expected the `p cnf` header"),
+        ("p wcnf 2 1 / 5 1 2 0", "line 1: expected `cnf`"),
+        ("p cnf 4000000000 0", "line 1: 4000000000 variables exceed"),
+        ("p cnf 2 1 / p cnf 2 1", "line 2: the file has a second"),
+        ("p cnf 2 1 / 1 3 0", "line 2: literal 3 names none"),
+        ("p cnf 2 1 / x 1 2 0", "line 2: expected a clause's literal"),
+        ("p cnf 2 5 / 1 0 / 1 2", "line 3: the last clause's closing 0 is missing"),
+        ("p cnf 2 1 / 1 0 / c p show 1 0", "line 3: projected counting"),
+        ("p cnf 2 1 / c p weight 1 -0.5 0 / 1 0", "line 2: expected a weight"),
+        ("p cnf 2 1 / c p weight 1 NaN 0 / 1 0", "line 2: expected a weight"),
+    ] {
+        let error = Cnf::parse(&text.replace(" / ", "\n")).unwrap_err().to_string();
+        assert!(error.contains(message), "`{text}` gave: {error}");
     }
 }

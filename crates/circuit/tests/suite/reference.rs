@@ -1,6 +1,6 @@
 //! Random circuits, and their answers by enumerating every assignment.
 
-use circuit::{Builder, Circuit, Node};
+use circuit::{Builder, Circuit, Cnf, Limits, Node};
 use rand::RngExt;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
@@ -12,6 +12,8 @@ pub(crate) enum Formula {
     Literal(i32),
     And(Vec<Formula>),
     Decision(i32, Box<[Formula; 2]>),
+    /// Any CNF, which has no circuit until it is compiled.
+    Clauses(Vec<Vec<i32>>),
 }
 
 impl Formula {
@@ -50,30 +52,38 @@ impl Formula {
         }
     }
 
-    fn holds(&self, assignment: u32) -> bool {
+    pub(crate) fn holds(&self, assignment: u32) -> bool {
         let literal = |literal: i32| (assignment >> (literal.abs() - 1) & 1 == 1) == (literal > 0);
         match self {
             Self::Constant(value) => *value,
+            Self::Clauses(clauses) => {
+                clauses.iter().all(|clause| clause.iter().any(|&own| literal(own)))
+            }
             Self::Literal(own) => literal(*own),
             Self::And(parts) => parts.iter().all(|part| part.holds(assignment)),
             Self::Decision(on, branches) => branches[usize::from(literal(*on))].holds(assignment),
         }
     }
 
+    /// The models of weight above zero, with the logarithm of that weight.
+    pub(crate) fn models(&self, weights: &[f64]) -> Vec<(u32, f64)> {
+        (0..1 << (weights.len() / 2))
+            .filter(|&model| self.holds(model))
+            .map(|model| {
+                (model, literals(model, weights).map(|literal| weights[literal].ln()).sum())
+            })
+            .filter(|&(_, ln_weight)| ln_weight > f64::NEG_INFINITY)
+            .collect()
+    }
+
     /// ln Z and each literal's probability for one row of weights. Zeros if Z is zero.
     pub(crate) fn enumerate(&self, weights: &[f64]) -> (f64, Vec<f64>) {
-        let variables = weights.len() / 2;
-        let literals = |model: u32| (0..variables).map(move |v| 2 * v + (!model >> v & 1) as usize);
-        let models: Vec<(u32, f64)> = (0..1 << variables)
-            .filter(|&model| self.holds(model))
-            .map(|model| (model, literals(model).map(|literal| weights[literal].ln()).sum()))
-            .filter(|&(_, ln_weight)| ln_weight > f64::NEG_INFINITY)
-            .collect();
+        let models = self.models(weights);
         let peak = models.iter().map(|model| model.1).fold(f64::NEG_INFINITY, f64::max);
         let total: f64 = models.iter().map(|model| (model.1 - peak).exp()).sum();
         let mut marginals = vec![0.0; weights.len()];
         for (model, ln_weight) in models {
-            literals(model)
+            literals(model, weights)
                 .for_each(|literal| marginals[literal] += (ln_weight - peak).exp() / total);
         }
         (peak + total.ln(), marginals)
@@ -88,6 +98,15 @@ impl Formula {
     fn build(&self, builder: &mut Builder) -> Node {
         match self {
             Self::Constant(value) => Ok(if *value { Node::TRUE } else { Node::FALSE }),
+            Self::Clauses(clauses) => {
+                let mut cnf =
+                    Cnf::new(clauses.iter().flatten().fold(0, |n, l| n.max(l.unsigned_abs())))
+                        .unwrap();
+                clauses.iter().for_each(|clause| cnf.add_clause(clause).unwrap());
+                builder
+                    .import(&cnf.compile(&Limits::default(), |_| ()).unwrap())
+                    .map(|roots| roots[0])
+            }
             Self::Literal(literal) => builder.literal(*literal),
             Self::And(parts) => {
                 let parts: Vec<Node> = parts.iter().map(|part| part.build(builder)).collect();
@@ -107,6 +126,7 @@ impl Formula {
         let top = Self::Constant(true);
         let (kind, arcs) = match self {
             Self::Constant(value) => (if *value { 't' } else { 'f' }, vec![]),
+            Self::Clauses(_) => unreachable!("only circuits are written"),
             Self::Literal(literal) => ('o', vec![(&top, format!("{literal} 0"))]),
             Self::And(parts) => ('a', parts.iter().map(|part| (part, "0".into())).collect()),
             Self::Decision(on, to) => {
@@ -125,6 +145,7 @@ impl Formula {
     pub(crate) fn c2d(&self, lines: &mut Vec<String>) -> usize {
         let line = match self {
             Self::Constant(value) => if *value { "A 0" } else { "O 0 0" }.to_owned(),
+            Self::Clauses(_) => unreachable!("only circuits are written"),
             Self::Literal(literal) => format!("L {literal}"),
             Self::And(parts) => {
                 let ids: Vec<String> =
@@ -141,6 +162,11 @@ impl Formula {
         lines.push(line);
         lines.len() - 1
     }
+}
+
+/// Where a model's literals are in a row of weights.
+fn literals(model: u32, weights: &[f64]) -> impl Iterator<Item = usize> {
+    (0..weights.len() / 2).map(move |v| 2 * v + (!model >> v & 1) as usize)
 }
 
 /// "Exactly `count` of the first `length` variables are true".

@@ -24,7 +24,7 @@ backend_tests! {
     fn chunks_under_a_memory_limit_equal_single_rows(backend) {
         const ROWS: usize = 11;
         for (circuit, weights) in both_schedules(ROWS) {
-            let plan = Arc::new(Plan::new(&circuit, Query::Marginals));
+            let plan = Arc::new(Plan::new(&circuit, Query::Marginals).unwrap());
             let limit = plan.job(2).device_bytes;
             let backend = backend.clone().with_memory_limit(Some(limit));
             let mut evaluator = Evaluator::new(&backend, plan.clone(), ROWS).unwrap();
@@ -34,7 +34,7 @@ backend_tests! {
             for (row, weights) in weights.chunks(weights.len() / ROWS).enumerate().step_by(5) {
                 let alone = single.evaluate(1, weights).unwrap();
                 assert_eq!(alone.ln_z()[0], batch.ln_z()[row]);
-                assert_eq!(alone.marginals(0), batch.marginals(row));
+                assert_eq!(alone.literals(0), batch.literals(row));
             }
         }
     }
@@ -42,19 +42,19 @@ backend_tests! {
     fn arrays_longer_than_the_workspace_are_done_in_chunks(backend) {
         for (circuit, weights) in both_schedules(5) {
             let expected = evaluate(backend, &circuit, 5, &weights);
-            let mut evaluator = Evaluator::new(backend, Plan::new(&circuit, Query::Marginals), 2).unwrap();
+            let mut evaluator = Evaluator::new(backend, Plan::new(&circuit, Query::Marginals).unwrap(), 2).unwrap();
             let mut ln_z = backend.zeros("ln Z", 5).unwrap();
             let mut marginals = backend.zeros("marginals", weights.len()).unwrap();
             let weights = backend.array_from("weights", &weights).unwrap();
             evaluator.evaluate_arrays(&weights, &mut ln_z, Some(&mut marginals)).unwrap();
             assert_eq!(ln_z.to_vec().unwrap(), expected.ln_z());
-            assert_eq!(marginals.to_vec().unwrap(), [0, 1, 2, 3, 4].map(|row| expected.marginals(row)).concat());
+            assert_eq!(marginals.to_vec().unwrap(), [0, 1, 2, 3, 4].map(|row| expected.literals(row)).concat());
         }
     }
 
     fn too_small_a_limit_is_a_typed_error(backend) {
         let backend = backend.clone().with_memory_limit(Some(256));
-        let error = Evaluator::new(&backend, Plan::new(&exactly(5, 40, 40), Query::Marginals), 1);
+        let error = Evaluator::<f64>::new(&backend, Plan::new(&exactly(5, 40, 40), Query::Marginals).unwrap(), 1);
         assert!(matches!(error, Err(Error::Backend(gpu_core::Error::OutOfMemory(_)))));
     }
 }
@@ -74,13 +74,13 @@ fn the_thread_count_changes_nothing() {
 fn cuda_repeats_exactly_and_has_the_marginals_of_the_cpu() {
     for (circuit, weights) in both_schedules(3) {
         let cpu = evaluate(&Backend::cpu(), &circuit, 3, &weights);
-        let plan = Plan::new(&circuit, Query::Marginals);
+        let plan = Plan::new(&circuit, Query::Marginals).unwrap();
         let mut evaluator = Evaluator::new(&testing::cuda(), plan, 3).unwrap();
         let [gpu, again] = [0; 2].map(|_| evaluator.evaluate(3, &weights).unwrap());
         assert_eq!(gpu, again);
         for row in 0..3 {
             assert_ln_close(gpu.ln_z()[row], cpu.ln_z()[row]);
-            assert_eq!(gpu.marginals(row), cpu.marginals(row));
+            assert_eq!(gpu.literals(row), cpu.literals(row));
         }
     }
 }
@@ -92,7 +92,8 @@ fn cuda_calls_on_borrowed_memory_move_and_allocate_nothing() {
     let stream = backend.stream().unwrap();
     for (circuit, weights) in both_schedules(2) {
         let expected = evaluate(&Backend::cpu(), &circuit, 2, &weights);
-        let mut evaluator = Evaluator::new(&backend, Plan::new(&circuit, Query::Value), 2).unwrap();
+        let mut evaluator =
+            Evaluator::new(&backend, Plan::new(&circuit, Query::Value).unwrap(), 2).unwrap();
         let tensor = stream.buffer_from("weights", &weights).unwrap();
         // SAFETY: `tensor` outlives the download that awaits this work.
         let borrowed =

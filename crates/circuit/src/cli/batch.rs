@@ -1,0 +1,148 @@
+//! `circuit batch`.
+
+use std::io;
+use std::path::PathBuf;
+
+use circuit::{Evaluator, Plan, Query, Real, apply_evidence};
+use gpu_core::cli::{Failure, Report, Session, json};
+use gpu_core::files;
+use rayon::prelude::*;
+
+use super::input::{Smoothing, Weighted, failure, in_option};
+use super::table::{Output, Table};
+
+/// Weights that are evaluated and written at a time, or a 64th of the memory limit's bytes if less.
+const CHUNK_WEIGHTS: u64 = 1 << 23;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    input: Weighted,
+    /// A row of weights per line: CSV headed by literals, such as 1,2,-2, or a .npy array
+    #[arg(long, value_name = "FILE")]
+    rows: PathBuf,
+    /// Where each row's results go: CSV, or an array if the name ends in .npy
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// What to give for each literal, after ln WMC
+    #[arg(long, default_value = "value")]
+    query: Wanted,
+    /// Compute in single precision
+    #[arg(long)]
+    f32: bool,
+    #[command(flatten)]
+    smoothing: Smoothing,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Wanted {
+    /// Nothing
+    Value,
+    /// Its probability: the gradient of ln WMC by its log weight
+    Marginals,
+    /// The gradient of ln WMC by its weight
+    Gradient,
+    /// The logarithm of the derivative of WMC by its weight
+    LnDerivatives,
+    /// 1 if it is in the heaviest model, whose weight replaces WMC
+    Explanation,
+}
+
+/// A batch that is ready to run.
+struct Job<'a> {
+    args: &'a Args,
+    table: Table,
+    /// The weights of literals that have no column.
+    defaults: Vec<f64>,
+    query: Query,
+}
+
+pub(crate) fn run(args: &Args, session: &Session) -> Result<Report, Failure> {
+    args.input.check_output(&args.out)?;
+    super::input::check_output(&args.out, &args.rows)?;
+    let (loaded, defaults, table) = args.input.load_after(session, |variables| {
+        let mut trial = vec![1.0; 2 * variables as usize];
+        apply_evidence(&mut trial, &args.input.evidence.literals)
+            .map_err(in_option("--evidence"))?;
+        Table::read(&args.rows, variables)
+    })?;
+    let query = match args.query {
+        Wanted::Value => Query::Value,
+        Wanted::Marginals => Query::Marginals,
+        Wanted::Gradient => Query::Gradient,
+        Wanted::LnDerivatives => Query::LnDerivatives,
+        Wanted::Explanation => Query::Explanation,
+    };
+    let plan = args.smoothing.plan(&loaded.circuit, query)?;
+    let job = Job { args, table, defaults, query };
+    let zero_rows = match args.f32 {
+        true => job.run(plan, session, narrow)?,
+        false => job.run(plan, session, Some)?,
+    };
+    let (rows, out) = (job.table.rows(), args.out.display().to_string());
+    let text =
+        format!("Wrote {rows} rows to {out}; {zero_rows} have no model of weight above zero.");
+    Ok(Report::new(json!({ "rows": rows, "zero_weight_rows": zero_rows, "out": out }), text))
+}
+
+/// `None` if rounding would lose the weight's digits or all of it.
+fn narrow(weight: f64) -> Option<f32> {
+    Some(weight as f32).filter(|&narrow| narrow.is_normal() || f64::from(narrow) == weight)
+}
+
+impl Job<'_> {
+    /// Returns the number of rows whose Z is 0.
+    fn run<T: Real>(
+        &self,
+        plan: Plan,
+        session: &Session,
+        convert: fn(f64) -> Option<T>,
+    ) -> Result<usize, Failure> {
+        let (rows, width) = (self.table.rows(), self.defaults.len());
+        let room =
+            session.memory_limit().map_or(CHUNK_WEIGHTS, |bytes| CHUNK_WEIGHTS.min(bytes / 64));
+        let chunk = (room as usize / (width + 1)).clamp(1, rows.max(1));
+        let job = gpu_core::Job { device_bytes: plan.job(1).device_bytes, ..plan.job(rows) };
+        let mut evaluator = Evaluator::new(&session.backend(job)?, plan, chunk).map_err(failure)?;
+        let bar = session.progress(rows as u64, "evaluating");
+        let (mut zero_rows, mut fault) = (0, None);
+        let written = files::replace(&self.args.out, |out| {
+            let literals = if self.query == Query::Value { 0 } else { width };
+            let title = if self.query == Query::Explanation { "ln_weight" } else { "ln_wmc" };
+            let mut output = Output::new(&self.args.out, out, title, rows, literals)?;
+            for first in (0..rows).step_by(chunk) {
+                bar.set_position(first as u64);
+                let count = chunk.min(rows - first);
+                let weights =
+                    (first..first + count).into_par_iter().map(|row| self.weights(row, convert));
+                let results = weights.collect::<Result<Vec<_>, _>>().and_then(|weights| {
+                    evaluator.evaluate(count, &weights.concat()).map_err(failure)
+                });
+                // Failing the write keeps the old file.
+                let results =
+                    results.map_err(|error| fault = Some(error)).or(Err(io::ErrorKind::Other))?;
+                zero_rows += (0..count).filter(|&row| results.is_zero(row)).count();
+                output.write(&results)?;
+            }
+            output.finish()
+        });
+        fault.map_or(Ok(()), Err)?;
+        Ok(written.map(|()| zero_rows)?)
+    }
+
+    fn weights<T: Real>(
+        &self,
+        row: usize,
+        convert: fn(f64) -> Option<T>,
+    ) -> Result<Vec<T>, Failure> {
+        let mut weights = self.defaults.clone();
+        self.table.fill(row, &mut weights);
+        apply_evidence(&mut weights, &self.args.input.evidence.literals).map_err(failure)?;
+        let refuse = |weight| {
+            let cause =
+                format!("row {row} has the weight {weight:e}, which is outside the range of --f32");
+            Failure::input(cause).in_file(&self.args.rows)
+        };
+        weights.into_iter().map(|weight| convert(weight).ok_or_else(|| refuse(weight))).collect()
+    }
+}

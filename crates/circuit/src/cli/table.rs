@@ -1,0 +1,253 @@
+//! Tables of weights and of results, as CSV or as NumPy arrays.
+
+use std::fmt::Write as _;
+use std::io::{self, BufRead, Write};
+use std::path::Path;
+
+use circuit::{Evaluation, Real, parse_weight};
+use gpu_core::cli::Failure;
+use gpu_core::files::{self, FileError};
+use npyz::{NpyFile, NpyWriter, Order, WriterBuilder};
+use rayon::prelude::*;
+
+const NPY_MAGIC: &[u8] = b"\x93NUMPY";
+
+/// Rows of weights for some of the literals.
+pub(crate) struct Table {
+    columns: Vec<Column>,
+    rows: usize,
+    /// Row by row.
+    values: Vec<f64>,
+}
+
+#[derive(Clone, Copy)]
+struct Column {
+    /// Its literal's place in a row of weights.
+    place: usize,
+    /// Whether the negation has no column, so that the value is a probability.
+    is_lone: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error("the file is empty")]
+    Empty,
+    #[error(
+        "line {line}: the first row must name each column's literal once, such as `1,2,-2`, with \
+         variables from 1 to {variables}; found `{}`", found.escape_debug()
+    )]
+    Header { line: u64, variables: u32, found: String },
+    #[error("line {line}: expected {expected} columns, found {found}")]
+    Width { line: u64, expected: usize, found: usize },
+    #[error("{place}, literal {literal}: {cause}")]
+    Value { place: String, literal: i64, cause: Box<dyn std::error::Error> },
+    #[error(
+        "the array's shape is {shape:?}, not [rows, {0}] for probabilities or [rows, {0}, 2] for \
+         the weights of both literals",
+        variables
+    )]
+    Shape { shape: Vec<u64>, variables: u32 },
+    #[error("the array must hold float32 or float64, not {0}")]
+    Type(String),
+    #[error("the array cannot be read: {0}")]
+    Npy(#[from] io::Error),
+    #[error(transparent)]
+    Csv(#[from] csv::Error),
+}
+
+/// The literal at a place in a row of weights.
+fn literal(place: usize) -> i64 {
+    (place as i64 / 2 + 1) * if place.is_multiple_of(2) { 1 } else { -1 }
+}
+
+impl Column {
+    fn check(self, value: f64) -> Result<f64, Box<dyn std::error::Error>> {
+        match value {
+            _ if !(0.0..f64::INFINITY).contains(&value) => {
+                Err(format!("{value} is not a weight: those are finite and not negative").into())
+            }
+            _ if self.is_lone && value > 1.0 => {
+                Err(format!("{value} is not a probability, and the negation has no column").into())
+            }
+            _ => Ok(value),
+        }
+    }
+}
+
+impl Table {
+    pub(crate) fn read(path: &Path, variables: u32) -> Result<Self, Failure> {
+        let mut file = files::open(path)?;
+        let start =
+            file.fill_buf().map_err(|source| FileError::Read { path: path.into(), source })?;
+        let table = match start.starts_with(NPY_MAGIC) {
+            true => Self::from_npy(file, variables),
+            false => Self::from_csv(&files::read_text(path)?, variables),
+        };
+        table.map_err(|fault| Failure::input(fault).in_file(path))
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// Overwrites the weights that a row gives or implies.
+    pub(crate) fn fill(&self, row: usize, weights: &mut [f64]) {
+        for (column, &value) in self.columns.iter().zip(&self.values[row * self.columns.len()..]) {
+            weights[column.place] = value;
+            if column.is_lone {
+                weights[column.place ^ 1] = 1.0 - value;
+            }
+        }
+    }
+
+    fn from_csv(text: &str, variables: u32) -> Result<Self, Fault> {
+        // The header holds only integers, so its separator is plain to see.
+        let header = text.trim_start().lines().next().unwrap_or_default();
+        let separator = header.bytes().find(|byte| b",;\t".contains(byte));
+        let separator = separator.unwrap_or(if header.trim().contains(' ') { b' ' } else { b';' });
+        let mut options = csv::ReaderBuilder::new();
+        options.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+        let (mut columns, mut values) = (Vec::new(), Vec::new());
+        for record in options.from_reader(text.as_bytes()).records() {
+            let record = record?;
+            let line = record.position().map_or(0, csv::Position::line);
+            let mut cells: Vec<&str> =
+                record.iter().filter(|cell| separator != b' ' || !cell.is_empty()).collect();
+            while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+            if cells.is_empty() {
+                continue;
+            } else if columns.is_empty() {
+                let refuse = |found: &str| Fault::Header {
+                    line,
+                    variables,
+                    found: found.chars().take(40).collect(),
+                };
+                columns = Self::columns(&cells, variables).map_err(refuse)?;
+                continue;
+            } else if cells.len() != columns.len() {
+                return Err(Fault::Width { line, expected: columns.len(), found: cells.len() });
+            }
+            for (cell, column) in cells.into_iter().zip(&columns) {
+                // Semicolons are what spreadsheets use where the comma is the decimal mark.
+                let value = match separator == b';' && columns.len() > 1 {
+                    true => parse_weight(&cell.replace(',', ".")),
+                    false => parse_weight(cell),
+                };
+                values.push(
+                    value.map_err(Into::into).and_then(|value| column.check(value)).map_err(
+                        |cause| Fault::Value {
+                            place: format!("line {line}"),
+                            literal: literal(column.place),
+                            cause,
+                        },
+                    )?,
+                );
+            }
+        }
+        let rows = values.len().checked_div(columns.len()).ok_or(Fault::Empty)?;
+        Ok(Self { columns, rows, values })
+    }
+
+    /// Fails with the first cell that is not a new literal.
+    fn columns<'a>(cells: &[&'a str], variables: u32) -> Result<Vec<Column>, &'a str> {
+        let (mut is_given, mut places) = (vec![false; 2 * variables as usize], Vec::new());
+        for &cell in cells {
+            let literal = cell.parse().ok().filter(|&literal: &i32| literal != 0).ok_or(cell)?;
+            let place = 2 * (literal.unsigned_abs() as usize - 1) + usize::from(literal < 0);
+            *is_given.get_mut(place).filter(|given| !**given).ok_or(cell)? = true;
+            places.push(place);
+        }
+        Ok(places
+            .into_iter()
+            .map(|place| Column { place, is_lone: !is_given[place ^ 1] })
+            .collect())
+    }
+
+    fn from_npy(file: impl io::Read, variables: u32) -> Result<Self, Fault> {
+        let array = NpyFile::new(file)?;
+        let (count, is_fortran) = (variables as usize, array.order() == Order::Fortran);
+        let (rows, sides) = match *array.shape() {
+            [rows, found] if found == u64::from(variables) && found > 0 => (rows as usize, 1),
+            [rows, found, 2] if found == u64::from(variables) && found > 0 => (rows as usize, 2),
+            _ => return Err(Fault::Shape { shape: array.shape().to_vec(), variables }),
+        };
+        let mut values: Vec<f64> = match array.try_data::<f64>() {
+            Ok(doubles) => doubles.collect::<Result<_, _>>()?,
+            Err(array) => match array.try_data::<f32>() {
+                Ok(singles) => {
+                    singles.map(|value| value.map(f64::from)).collect::<Result<_, _>>()?
+                }
+                Err(array) => return Err(Fault::Type(array.dtype().descr())),
+            },
+        };
+        let width = count * sides;
+        if rows.checked_mul(width) != Some(values.len()) {
+            return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
+        } else if is_fortran {
+            let source = |index: usize| {
+                index / width + rows * (index % width / sides + count * (index % sides))
+            };
+            values = (0..values.len()).map(|index| values[source(index)]).collect();
+        }
+        let places = (0..2 * count).step_by(2 / sides);
+        let columns: Vec<_> = places.map(|place| Column { place, is_lone: sides == 1 }).collect();
+        for (index, (&value, column)) in values.iter().zip(columns.iter().cycle()).enumerate() {
+            column.check(value).map_err(|cause| Fault::Value {
+                place: format!("row {}", index / width),
+                literal: literal(column.place),
+                cause,
+            })?;
+        }
+        Ok(Self { columns, rows, values })
+    }
+}
+
+/// A table of results: ln Z, then a column for each literal.
+pub(crate) enum Output<'a> {
+    Csv(&'a mut dyn Write),
+    Npy(NpyWriter<f64, &'a mut dyn Write>),
+}
+
+impl<'a> Output<'a> {
+    /// `title` heads the first column.
+    pub(crate) fn new(
+        path: &Path,
+        out: &'a mut dyn Write,
+        title: &str,
+        rows: usize,
+        literals: usize,
+    ) -> io::Result<Self> {
+        if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("npy")) {
+            let options = npyz::WriteOptions::new().default_dtype();
+            return options
+                .shape(&[rows as u64, 1 + literals as u64])
+                .writer(out)
+                .begin_nd()
+                .map(Self::Npy);
+        }
+        let header: String = (0..literals).map(|place| format!(",{}", literal(place))).collect();
+        writeln!(out, "{title}{header}")?;
+        Ok(Self::Csv(out))
+    }
+
+    pub(crate) fn write<T: Real>(&mut self, results: &Evaluation<T>) -> io::Result<()> {
+        match self {
+            Self::Npy(array) => results.ln_z().iter().enumerate().try_for_each(|(row, ln_z)| {
+                array.push(ln_z)?;
+                array.extend(results.literals(row).iter().map(|&value| -> f64 { value.into() }))
+            }),
+            Self::Csv(out) => {
+                let lines = results.ln_z().par_iter().enumerate().map(|(row, ln_z)| {
+                    let mut line = format!("{ln_z:?}");
+                    results.literals(row).iter().for_each(|value| _ = write!(line, ",{value:?}"));
+                    line
+                });
+                lines.collect::<Vec<_>>().iter().try_for_each(|line| writeln!(out, "{line}"))
+            }
+        }
+    }
+
+    pub(crate) fn finish(self) -> io::Result<()> {
+        if let Self::Npy(array) = self { array.finish() } else { Ok(()) }
+    }
+}
