@@ -36,18 +36,21 @@ pub enum Lifting {
 
 impl Default for Config {
     fn default() -> Self {
-        Self {
-            pow_bits: 26,
-            log_blowup: 1,
-            queries: 70,
-            log_last_layer: 0,
-            fold_step: 1,
-            lifting: Lifting::Auto,
-        }
+        Self::DEFAULT
     }
 }
 
 impl Config {
+    /// The default, for use in constants.
+    pub const DEFAULT: Self = Self {
+        pow_bits: 26,
+        log_blowup: 1,
+        queries: 70,
+        log_last_layer: 0,
+        fold_step: 1,
+        lifting: Lifting::Auto,
+    };
+
     /// Conjectured security: the proof of work, and `log_blowup` bits per query.
     pub fn security_bits(&self) -> u64 {
         u64::from(self.log_blowup)

@@ -146,10 +146,8 @@ impl Layout {
         let natural = self.log_size + log_blowup;
         let needed = heights.clone().flatten().fold(natural, u32::max);
         // Only the preprocessed tree has its queries mapped to another height.
-        let low_tree = heights
-            .enumerate()
-            .filter(|(_, height)| height.is_some_and(|height| height < natural))
-            .last();
+        let low_tree =
+            heights.enumerate().rfind(|(_, height)| height.is_some_and(|height| height < natural));
         let lifting_log_size = match (config.lifting, low_tree) {
             (Lifting::To(given), _) if given < needed => {
                 return Err(Error::LiftingTooSmall { given, needed });
@@ -186,7 +184,7 @@ impl Layout {
         // FRI's layers and their trees halve, and folds in between take half as much again.
         let fri = if config.fold_step == 1 { 40 * top } else { 16 * top };
         // The CPU keeps freed memory for the next proof, so what passes counts too.
-        let passing = 8 * extended + (24 * top >> config.log_blowup);
+        let passing = 8 * extended + ((24 * top) >> config.log_blowup);
         let columns = self.trees.iter().map(Vec::len).sum::<usize>() as u64;
         let openings = config.queries as u64 * (2 * columns + 5000) + (1 << 18);
         Ok(4 * (twiddles + trees + composition + fri + passing + openings))

@@ -32,19 +32,17 @@ pub(crate) fn run(backend: &str, count: u64) {
     for seed in 0..count {
         let statement = Statement::new(seed, 11, 20);
         let ours = statement.prove(&backend).unwrap();
-        // Upstream's verifier refuses upstream's proof of an empty tree under lifting.
-        if statement.preprocessed.is_empty() && ours.config.lifting_log_size.is_some() {
-            unverifiable += 1;
-        } else if let Ok(theirs) =
-            panic::catch_unwind(AssertUnwindSafe(|| upstream_proof(&statement)))
-        {
-            assert!(encode_proof(&ours) == encode_proof(&theirs), "seed {seed}: the proofs differ");
-            identical += 1;
-        } else {
-            failed += 1;
+        statement.verify(ours.clone()).unwrap();
+        match panic::catch_unwind(AssertUnwindSafe(|| upstream_proof(&statement))) {
+            Ok(theirs) if encode_proof(&ours) == encode_proof(&theirs) => identical += 1,
+            Ok(theirs) => {
+                assert!(statement.verify(theirs).is_err(), "seed {seed}: two valid proofs differ");
+                unverifiable += 1;
+            }
+            Err(_) => failed += 1,
         }
     }
     println!(
-        "{backend}: {identical} identical; upstream has no valid proof of {unverifiable}, and panicked on {failed}"
+        "{backend}: all {count} verify, and {identical} are identical. Upstream's proof does not verify for {unverifiable}, and it has none for {failed}."
     );
 }

@@ -104,13 +104,13 @@ fn line_at<S: Simd>(
     row: usize,
     rows: &Range<usize>,
 ) -> [Lanes<S>; 3] {
-    let mut point = [[0; LANES]; 2];
-    for lane in 0..LANES {
+    let (mut xs, mut ys) = ([0; LANES], [0; LANES]);
+    for (lane, (x, y)) in xs.iter_mut().zip(&mut ys).enumerate() {
         let node = divisor.node as usize + rows.start + ((row + lane) & (rows.len() - 1));
-        point[0][lane] = twiddle(table, 1, node) ^ ((node as u32 >> 1 & 1) * (2 * P));
-        point[1][lane] = twiddle(table, 0, node) ^ ((node as u32 & 1) * (2 * P));
+        *x = twiddle(table, 1, node) ^ ((node as u32 >> 1 & 1) * (2 * P));
+        *y = twiddle(table, 0, node) ^ ((node as u32 & 1) * (2 * P));
     }
-    let (x, y) = (load(simd, &point[0], 0), load(simd, &point[1], 0));
+    let (x, y) = (load(simd, &xs, 0), load(simd, &ys, 0));
     let mut parts = [y; 3];
     for (k, part) in parts[..2].iter_mut().enumerate() {
         let [constant, along_x, along_y] = divisor.line.map(|coefficient| coefficient[k]);

@@ -93,13 +93,14 @@ fn compress<S: Simd>(simd: S, h: &mut State<S>, m: &Message<S>, bytes: usize, is
 }
 
 /// The nodes above level `level` of each of a tree's columns, and the nodes from that level on.
-fn split(tree: &mut Matrix, level: u32) -> Result<(Vec<&mut [u32]>, Vec<&mut [u32]>)> {
-    Ok(columns_mut(tree)?.into_iter().map(|words| words.split_at_mut(1 << level)).unzip())
+fn split(tree: &mut Matrix, level: u32) -> Result<[Vec<&mut [u32]>; 2]> {
+    let halves = columns_mut(tree)?.into_iter().map(|words| words.split_at_mut(1 << level));
+    Ok(halves.unzip().into())
 }
 
 pub(super) fn absorb(simd: Level, absorption: Absorption<'_>, tree: &mut Matrix) -> Result<()> {
     let (message, level) = (slices(absorption.columns)?, absorption.level);
-    let (above, states) = split(tree, level)?;
+    let [above, states] = split(tree, level)?;
     tasks(states, 1 << level).for_each(|(rows, mut states)| {
         dispatch!(simd, simd => {
             if let Some((_, from)) = absorption.before.filter(|&(_, from)| from < level) {
@@ -162,7 +163,7 @@ fn absorb_rows<S: Simd>(
 
 pub(super) fn nodes(simd: Level, tree: &mut Matrix) -> Result<Digest> {
     for level in (0..tree.log_rows - 1).rev() {
-        let (above, children) = split(tree, level + 1)?;
+        let [above, children] = split(tree, level + 1)?;
         let parents = above.into_iter().map(|words| &mut words[1 << level..]).collect();
         tasks(parents, 1 << level).for_each(|(rows, mut parents)| {
             dispatch!(simd, simd => for row in rows.clone().step_by(LANES) {

@@ -12,14 +12,7 @@ use stark::workloads::Workload;
 use stark::{Backend, Config, Proof, Prover};
 
 /// Upstream's default: quick, and not secure.
-const QUICK: Config = Config {
-    pow_bits: 10,
-    log_blowup: 1,
-    queries: 3,
-    log_last_layer: 0,
-    fold_step: 1,
-    lifting: stark::Lifting::Auto,
-};
+const QUICK: Config = Config { pow_bits: 10, queries: 3, ..Config::DEFAULT };
 const FIBONACCI: Workload = Workload::WideFibonacci { log_rows: 6, columns: 8 };
 
 fn prover(backend: &Backend, workload: Workload, config: &Config) -> Prover {

@@ -1,36 +1,9 @@
 use sha2::{Digest, Sha256};
-use stark::stwo::core::channel::Channel;
-use stark::stwo::core::pcs::CommitmentSchemeVerifier;
-use stark::stwo::core::vcs_lifted::blake2_merkle::Blake2sMerkleChannel;
-use stark::stwo::core::verifier::verify;
 use stark::workloads::Workload;
-use stark::{Backend, Blake2sChannel, Config, Error, M31, Proof, encode_proof};
+use stark::{Backend, Config, Error, M31, encode_proof};
 
-use crate::random::{Statement, Triples};
+use crate::random::Statement;
 use crate::{FIBONACCI, QUICK, prove, prover};
-
-/// Upstream's verifier, with nothing of this crate in between.
-fn verify_upstream(statement: &Statement, proof: Proof) {
-    let (layout, channel) = (statement.layout(), &mut Blake2sChannel::default());
-    let config = layout.resolve(&statement.config).unwrap();
-    config.mix_into(channel);
-    let mut scheme = CommitmentSchemeVerifier::<Blake2sMerkleChannel>::new(config);
-    (0..2).for_each(|tree| scheme.commit(proof.commitments[tree], &layout.trees()[tree], channel));
-    let relation = Triples::draw(channel);
-    let (_, sums) = statement.interaction(&relation);
-    if let Some(sizes) = layout.trees().get(2) {
-        channel.mix_felts(&sums);
-        scheme.commit(proof.commitments[2], sizes, channel);
-    }
-    let components = statement.components(&relation, &sums);
-    verify(
-        &components.iter().map(|component| component as _).collect::<Vec<_>>(),
-        channel,
-        &mut scheme,
-        proof,
-    )
-    .unwrap();
-}
 
 fn check_random(
     backend: &Backend,
@@ -47,7 +20,7 @@ fn check_random(
                 "seed {seed}"
             );
         }
-        verify_upstream(&statement, proof);
+        statement.verify(proof).unwrap();
     }
 }
 

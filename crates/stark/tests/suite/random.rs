@@ -4,7 +4,10 @@
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 use stark::stwo::core::channel::Channel;
+use stark::stwo::core::pcs::CommitmentSchemeVerifier;
 use stark::stwo::core::utils::{bit_reverse_index, coset_index_to_circle_domain_index};
+use stark::stwo::core::vcs_lifted::blake2_merkle::Blake2sMerkleChannel;
+use stark::stwo::core::verifier::{VerificationError, verify};
 use stark::stwo_constraint_framework::preprocessed_columns::PreProcessedColumnId;
 use stark::stwo_constraint_framework::{
     EvalAtRow, FrameworkComponent, FrameworkEval, Relation, RelationEntry, TraceLocationAllocator,
@@ -243,6 +246,30 @@ impl Statement {
             .map(|(air, steps)| air.interaction(steps, relation))
             .unzip();
         (columns.concat(), sums)
+    }
+
+    /// Upstream's verifier, with nothing of this crate in between.
+    pub(crate) fn verify(&self, proof: Proof) -> Result<(), VerificationError> {
+        let (layout, channel) = (self.layout(), &mut Blake2sChannel::default());
+        let config = layout.resolve(&self.config).unwrap();
+        config.mix_into(channel);
+        let mut scheme = CommitmentSchemeVerifier::<Blake2sMerkleChannel>::new(config);
+        (0..2).for_each(|tree| {
+            scheme.commit(proof.commitments[tree], &layout.trees()[tree], channel)
+        });
+        let relation = Triples::draw(channel);
+        let (_, sums) = self.interaction(&relation);
+        if let Some(sizes) = layout.trees().get(2) {
+            channel.mix_felts(&sums);
+            scheme.commit(proof.commitments[2], sizes, channel);
+        }
+        let components = self.components(&relation, &sums);
+        verify(
+            &components.iter().map(|component| component as _).collect::<Vec<_>>(),
+            channel,
+            &mut scheme,
+            proof,
+        )
     }
 
     /// Proves it, checking the generated interaction trace against the plain one.
