@@ -3,24 +3,20 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+
 use xshell::{Shell, cmd};
 
-use crate::{ENGINES, bench, toolkit};
+use crate::{ENGINES, bench, build, toolkit};
 
 const FOLDER: &str = "target/gpu-bundle";
 
-/// Where a built executable goes in the bundle, given cargo's message about it.
-fn place(message: &Value) -> Option<String> {
-    let package = Path::new(message["manifest_path"].as_str()?).parent()?.file_name()?.to_str()?;
-    let name = message["target"]["name"].as_str()?;
-    Some(match (message["target"]["kind"][0].as_str()?, name) {
-        ("bin", _) => format!("bin/{name}"),
-        ("bench", _) => format!("bench/{name}"),
-        ("test", "validate") => format!("validate/{package}"),
-        ("test", _) => format!("test/{package}"),
-        _ => return None,
-    })
+/// The folder and the name that an executable has in the bundle.
+fn place(executable: &build::Executable) -> (&str, &str) {
+    match (&*executable.kind, &*executable.name) {
+        ("test", "validate") => ("validate", &executable.package),
+        ("test", _) => ("test", &executable.package),
+        place => place,
+    }
 }
 
 pub(crate) fn run(sh: &Shell, crates: &[&str], data: Option<&Path>, peers: bool) -> Result<()> {
@@ -30,24 +26,20 @@ pub(crate) fn run(sh: &Shell, crates: &[&str], data: Option<&Path>, peers: bool)
     sh.remove_path(&root)?;
     let engines: Vec<&str> = crates.iter().copied().filter(|name| ENGINES.contains(name)).collect();
 
-    // One command builds everything, so that each dependency is compiled once.
-    let mut build = cmd!(sh, "cargo build --release --message-format json-render-diagnostics")
-        .args(["--package", "benches", "--no-default-features", "--test", "suite"])
-        .args(crates.iter().flat_map(|name| ["--package", name]));
+    let mut arguments = String::from("--package benches --no-default-features --test suite");
+    for name in crates {
+        arguments += &format!(" --package {name}");
+    }
     for engine in &engines {
-        let features = format!("benches/{engine},{engine}/cli");
-        build = build.args(["--features", &features, "--bench", engine, "--bin", engine]);
+        arguments +=
+            &format!(" --features benches/{engine},{engine}/cli --bench {engine} --bin {engine}");
     }
     if data.is_some() && !engines.is_empty() {
-        build = build.args(["--test", "validate"]);
+        arguments += " --test validate";
     }
-    for line in build.read()?.lines() {
-        let message: Value = serde_json::from_str(line)?;
-        if let (Some(built), Some(place)) = (message["executable"].as_str(), place(&message)) {
-            let target = root.join(place);
-            sh.create_dir(target.parent().context("a place has a folder")?)?;
-            sh.copy_file(built, target)?;
-        }
+    for executable in build::release(sh, &arguments)? {
+        let (folder, name) = place(&executable);
+        sh.copy_file(&executable.path, sh.create_dir(root.join(folder))?.join(name))?;
     }
 
     for engine in engines {

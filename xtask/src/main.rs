@@ -2,6 +2,7 @@
 
 mod bench;
 mod bindings;
+mod build;
 mod bundle;
 mod toolkit;
 
@@ -88,9 +89,11 @@ fn demo(sh: &Shell, backend: &str) -> Result<()> {
     if backend != "cpu" && toolkit::gpu_present(sh) {
         toolkit::install(sh)?;
     }
-    eprintln!("Building; the first time takes a few minutes.");
-    for engine in ENGINES {
-        let line = cmd!(sh, "cargo run --quiet --release --no-default-features --package {engine} --example {engine}_demo -- {backend}").read()?;
+    let targets = ENGINES.map(|engine| format!("--package {engine} --example {engine}_demo"));
+    let mut examples = build::release(sh, &targets.join(" "))?;
+    examples.sort_by_key(|example| ENGINES.iter().position(|&engine| engine == example.package));
+    for build::Executable { package: engine, path, .. } in examples {
+        let line = cmd!(sh, "{path} {backend}").read()?;
         println!("{engine:<11}{line}");
     }
     Ok(())
