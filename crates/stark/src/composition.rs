@@ -197,9 +197,8 @@ pub(crate) fn check(
     recordings: &[Recording],
     trees: &[&Tree<'_>],
 ) -> Result<()> {
-    for (component, Recording { name, log_rows, graph, constraints, .. }) in
-        recordings.iter().enumerate()
-    {
+    for (component, recording) in recordings.iter().enumerate() {
+        let Recording { name, log_rows, graph, constraints, .. } = recording;
         let Some(log_rows) = *log_rows else { continue };
         let checks = |part: std::ops::Range<usize>| {
             let tasks = part.flat_map(|item| constraints[item].map(|id| Task::Check(id, item)));
@@ -220,7 +219,11 @@ pub(crate) fn check(
             )?;
         }
         if let Some((constraint, row)) = flag.read()? {
-            return Err(Error::Unsatisfied { component, name, constraint, row });
+            let batch = constraint.checked_sub(recording.first_batch);
+            return Err(match batch.filter(|&batch| batch < recording.batches.len()) {
+                Some(batch) => Error::LookupMismatch { component, name, batch, row },
+                None => Error::Unsatisfied { component, name, constraint, row },
+            });
         }
     }
     Ok(())

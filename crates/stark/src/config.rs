@@ -23,7 +23,7 @@ pub struct Config {
 /// Upstream's `lifting_log_size`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Lifting {
-    /// `None` if all trees come out equally high, and otherwise the height of the highest.
+    /// The height of the highest tree if any is lower than the composition's, and else `None`.
     /// The verifier accepts this for every statement.
     #[default]
     Auto,

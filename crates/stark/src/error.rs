@@ -42,6 +42,16 @@ pub enum Error {
     DegreeBound { component: usize, name: &'static str, declared: u32, needed: u32 },
     #[error("component {component} ({name}) {problem}")]
     Unsupported { component: usize, name: &'static str, problem: &'static str },
+    #[error(
+        "component {component} starts at column {found} of tree {tree}, not at {expected}; make all components with one TraceLocationAllocator, and list them all, in that order"
+    )]
+    Misplaced { component: usize, tree: usize, found: usize, expected: usize },
+    #[error("there is no enabled component {component}")]
+    NoSuchComponent { component: usize },
+    #[error(
+        "component {component} ({name}), row {row}: the constraint of LogUp batch {batch} fails, so its claimed sum or its lookup elements are not those of the interaction trace"
+    )]
+    LookupMismatch { component: usize, name: &'static str, batch: usize, row: usize },
     #[error("tree {tree} has {found} columns, but needs {expected}")]
     ColumnCount { tree: usize, found: usize, expected: usize },
     #[error("tree {tree}, column {column} has {found} rows, but needs {expected}")]

@@ -29,6 +29,7 @@ pub struct Layout {
 impl Layout {
     /// The layout of `components`, whose constraints are checked to be within the protocol.
     ///
+    /// They must be all that one `TraceLocationAllocator` placed, in the order that it placed them.
     /// Lookup elements and claimed sums do not matter here: dummies will do.
     pub fn new(components: &[&dyn Component]) -> Result<Self> {
         record_all(components)?;
@@ -42,10 +43,21 @@ impl Layout {
             .max()
             .ok_or(Error::NoComponents)?;
         let mut layout = Self { trees: vec![Vec::new()], read: Vec::new(), log_size };
-        for component in components {
+        for (index, component) in components.iter().enumerate() {
             let sizes = component.trace_log_degree_bounds().0;
             layout.trees.resize(layout.trees.len().max(sizes.len()), Vec::new());
-            for (tree, sizes) in layout.trees.iter_mut().zip(sizes).skip(1) {
+            for ((tree, sizes), span) in
+                layout.trees.iter_mut().zip(sizes).zip(component.locations()).skip(1)
+            {
+                // Overlapping components would leave columns unconstrained, and the proof would verify.
+                if span.col_start != tree.len() {
+                    return Err(Error::Misplaced {
+                        component: index,
+                        tree: span.tree_index,
+                        found: span.col_start,
+                        expected: tree.len(),
+                    });
+                }
                 tree.extend(sizes);
             }
             for column in component.preprocessed_column_indices() {
@@ -192,11 +204,25 @@ impl Layout {
 
     /// The estimate that [`Backend::select`](gpu_core::Backend::select) needs.
     pub fn job(&self, config: &Config) -> Result<Job> {
-        let device_bytes = self.memory(config)?;
-        let seconds = device_bytes as f64 * CPU_SECONDS_PER_BYTE
-            + (1u64 << config.pow_bits) as f64 * CPU_SECONDS_PER_HASH;
-        Ok(Job { device_bytes, cpu_seconds: seconds / rayon::current_num_threads() as f64 })
+        Ok(job(self.memory(config)?, 1 << config.pow_bits))
     }
+
+    /// The estimate for [`Layout::preprocessed_root`], which is the bulk of verifying.
+    pub fn preprocessed_job(&self, config: &Config) -> Result<Job> {
+        let lifting = self.resolve(config)?.lifting_log_size;
+        let cells: u64 = self.trees[0].iter().map(|size| 1u64 << size).sum();
+        let height =
+            self.trees[0].iter().max().map(|size| lifting.unwrap_or(size + config.log_blowup));
+        Ok(job(
+            4 * (cells + (cells << config.log_blowup) + height.map_or(0, |height| 17 << height)),
+            0,
+        ))
+    }
+}
+
+fn job(device_bytes: u64, hashes: u64) -> Job {
+    let seconds = device_bytes as f64 * CPU_SECONDS_PER_BYTE + hashes as f64 * CPU_SECONDS_PER_HASH;
+    Job { device_bytes, cpu_seconds: seconds / rayon::current_num_threads() as f64 }
 }
 
 /// Fails unless a column can have `2^log_rows` rows.

@@ -220,7 +220,10 @@ impl Prover {
         challenge: QM31,
     ) -> Result<Vec<QM31>> {
         let mut recordings = self.record_for_all(components, trees)?;
-        let recording = recordings.get_mut(index).ok_or(Error::NoComponents)?;
+        let recording = recordings
+            .get_mut(index)
+            .filter(|recording| recording.log_rows.is_some())
+            .ok_or(Error::NoSuchComponent { component: index })?;
         composition::on_trace(&self.machine, recording, trees, challenge)
     }
 

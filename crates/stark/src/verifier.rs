@@ -37,6 +37,8 @@ impl Layout {
         config: &Config,
         columns: impl IntoIterator<Item: Into<Column<'a>>>,
     ) -> Result<Blake2sHash> {
+        backend
+            .check_memory("the preprocessed tree", self.preprocessed_job(config)?.device_bytes)?;
         let largest = self.trees[0].iter().copied().max().unwrap_or(1);
         let config = self.resolve(config)?;
         let mut prover = Prover::for_domain(

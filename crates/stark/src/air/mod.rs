@@ -25,6 +25,7 @@ mod sealed {
     pub trait Recordable {
         /// The log size, unless the component is disabled.
         fn log_rows(&self) -> Option<u32>;
+        fn locations(&self) -> &[stwo::core::pcs::TreeSubspan];
         fn record(&self) -> super::Recording;
     }
 }
@@ -32,6 +33,10 @@ mod sealed {
 impl<E: FrameworkEval> sealed::Recordable for FrameworkComponent<E> {
     fn log_rows(&self) -> Option<u32> {
         (!self.is_disabled()).then(|| self.log_size())
+    }
+
+    fn locations(&self) -> &[stwo::core::pcs::TreeSubspan] {
+        self.trace_locations()
     }
 
     fn record(&self) -> Recording {

@@ -26,6 +26,8 @@ pub struct Recording {
     pub(crate) constraints: Vec<Ext>,
     /// The numerator and denominator of each LogUp batch.
     pub(crate) batches: Vec<[Ext; 2]>,
+    /// The number of the first batch's constraint. The others follow it.
+    pub(crate) first_batch: usize,
     /// Its columns in the interaction tree, LogUp's among them.
     pub(crate) interaction_columns: usize,
     /// Whether it has columns after the interaction tree.
@@ -115,6 +117,7 @@ impl EvalAtRow for Recorder {
                 denominator * fraction.denominator,
             );
         }
+        self.recording.first_batch = self.recording.constraints.len();
         let mut before = Secure::zero();
         for (batch, (numerator, denominator)) in batches.into_iter().enumerate() {
             let after = if batch + 1 < count {

@@ -9,11 +9,11 @@ use std::time::Instant;
 
 use args::{Args, Command};
 use clap::Parser;
-use gpu_core::Job;
+
 use gpu_core::cli::{self, Failure, Report, Session, json};
-use gpu_core::files::{self, FileError};
+use gpu_core::files;
 use stark::workloads::Workload;
-use stark::{Config, Error, MAX_PROOF_BYTES, Prover, decode_proof, encode_proof};
+use stark::{Config, Error, MAX_PROOF_BYTES, Prover, Rejection, decode_proof, encode_proof};
 
 pub(crate) fn main() -> ExitCode {
     let Args { common, command } = Args::parse();
@@ -81,17 +81,23 @@ fn verify(
     config: &Config,
     path: &Path,
 ) -> Result<Report, Failure> {
-    workload.layout().and_then(|layout| layout.resolve(config)).map_err(failure)?;
-    let mut bytes = Vec::new();
-    let read = files::open(path)?.take(MAX_PROOF_BYTES as u64 + 1).read_to_end(&mut bytes);
-    read.map_err(|source| FileError::Read { path: path.into(), source })?;
-    let backend = session.backend(Job::default())?;
+    let job =
+        workload.layout().and_then(|layout| layout.preprocessed_job(config)).map_err(failure)?;
     let bits = config.security_bits();
     let report = |verified: bool, text: String| {
         Report::new(json!({ "verified": verified, "security_bits": bits }), text)
     };
-    match decode_proof(&bytes).and_then(|proof| workload.verify(&backend, config, proof)) {
-        Ok(()) => Ok(report(true, format!("{} is a valid proof, at {bits} bits", path.display()))),
-        Err(error) => Err(failure(error).in_file(path).with_report(report(false, String::new()))),
-    }
+    let refusal = |error: Error| match error {
+        Error::Rejected(_) => {
+            failure(error).in_file(path).with_report(report(false, String::new()))
+        }
+        _ => failure(error),
+    };
+    let mut bytes = Vec::new();
+    // The file could be opened and begun, so what fails now is its compression.
+    let read = files::open(path)?.take(MAX_PROOF_BYTES as u64 + 1).read_to_end(&mut bytes);
+    read.map_err(|error| refusal(Rejection::Encoding(error.into()).into()))?;
+    let proof = decode_proof(&bytes).map_err(refusal)?;
+    workload.verify(&session.backend(job)?, config, proof).map_err(refusal)?;
+    Ok(report(true, format!("{} is a valid proof, at {bits} bits", path.display())))
 }

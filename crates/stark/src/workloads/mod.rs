@@ -14,8 +14,8 @@ use stwo_constraint_framework::{FrameworkComponent, Relation, TraceLocationAlloc
 use crate::error::check_range;
 use crate::layout::{MAX_TREE_COLUMNS, check_log_rows};
 use crate::{
-    Backend, Blake2sChannel, Column, Component, Config, Layout, M31, Proof, Prover, QM31, Result,
-    Verifier,
+    Backend, Blake2sChannel, Column, Component, Config, Layout, M31, Proof, Prover, QM31,
+    Rejection, Result, Verifier,
 };
 
 /// The Fibonacci columns in [`Workload::Lookup`].
@@ -161,7 +161,12 @@ impl Workload {
     /// Verifies `proof` under `config`. For a lookup, `backend` commits to the true table; and since
     /// a proof does not hold its claimed sums, they are computed from the workload's formulas.
     pub fn verify(&self, backend: &Backend, config: &Config, proof: Proof) -> Result<()> {
-        let (layout, columns) = (self.layout()?, self.preprocessed()?);
+        let layout = self.layout()?;
+        // The verifier checks this too, but only after the table has been committed.
+        if proof.config != layout.resolve(config)? {
+            return Err(Rejection::Config.into());
+        }
+        let columns = self.preprocessed()?;
         let root = layout.preprocessed_root(backend, config, &columns)?;
         let mut verifier = Verifier::new(&layout, config, root, proof)?;
         let channel = &mut Blake2sChannel::default();

@@ -33,6 +33,8 @@ gpu_core::backend_tests! {
             assert_eq!((status, &report["verified"]), (1, &false.into()));
         }
         assert_eq!(stark(&format!("verify {LOOKUP} --proof absent")).0, 2);
+        let (status, report) = stark(&format!("verify {LOOKUP} --proof p --memory-limit 100B"));
+        assert!(status == 1 && report["verified"].is_null(), "unchecked is not refuted");
         for (status, options) in [(2, "--lifting 3"), (2, "--lifting some"), (2, "--fold-step 0"), (1, "--memory-limit 1KB")] {
             assert_eq!(stark(&format!("prove {LOOKUP} --out p {options}")).0, status, "{options}");
         }

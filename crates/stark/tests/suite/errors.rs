@@ -72,6 +72,21 @@ fn airs_beyond_the_protocol_are_refused_at_once() {
 }
 
 #[test]
+fn components_must_share_an_allocator_and_keep_its_order() {
+    let allocator = &mut Default::default();
+    let [first, second] =
+        [(); 2].map(|()| FrameworkComponent::new(allocator, Air::Power(2, 1), QM31::default()));
+    assert_eq!(Layout::new(&[&first, &second]).unwrap().trees()[1], [4, 4]);
+    let overlapping = Layout::new(&[&first, &component(Air::Power(2, 1))]);
+    assert!(matches!(
+        overlapping,
+        Err(Error::Misplaced { component: 1, tree: 1, found: 0, expected: 1 })
+    ));
+    assert!(matches!(Layout::new(&[&second, &first]), Err(Error::Misplaced { component: 0, .. })));
+    assert!(matches!(Layout::new(&[&second]), Err(Error::Misplaced { component: 0, .. })));
+}
+
+#[test]
 fn configurations_are_checked_against_the_layout() {
     let resolve = |config| FIBONACCI.layout().unwrap().resolve(&config);
     assert!(matches!(
@@ -139,6 +154,15 @@ gpu_core::backend_tests! {
         let trees = [&prover.commit(0, NO_COLUMNS).unwrap(), &prover.commit(1, &columns).unwrap()];
         let error = prover.lookups(&[&component], trees, QM31::default()).unwrap_err();
         assert!(matches!(error, Error::ZeroDenominator { component: 0, batch: 0, row: 7, .. }), "{error}");
+    }
+
+    fn a_wrong_claimed_sum_is_told_from_a_failing_constraint(backend) {
+        let (component, columns) = (component(Air::Pole), [vec![M31(10); 16]]);
+        let mut prover = Prover::new(backend, &Layout::new(&[&component]).unwrap(), &QUICK).unwrap();
+        let [empty, trace] = [prover.commit(0, NO_COLUMNS).unwrap(), prover.commit(1, &columns).unwrap()];
+        let lookups = prover.lookups(&[&component], [&empty, &trace], QM31::from(16)).unwrap();
+        let error = prover.prove(&[&component], &[&empty, &trace, &lookups.tree], &mut Blake2sChannel::default()).unwrap_err();
+        assert!(matches!(error, Error::LookupMismatch { component: 0, batch: 0, row: 0, .. }), "{error}");
     }
 
     fn lookups_that_do_not_balance_give_no_proof(backend) {
