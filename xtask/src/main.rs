@@ -86,7 +86,7 @@ fn crates(filter: Option<&str>) -> Result<Vec<&str>> {
 }
 
 fn demo(sh: &Shell, backend: &str) -> Result<()> {
-    if backend != "cpu" && toolkit::gpu_present(sh) {
+    if backend != "cpu" && !toolkit::declined(sh) && toolkit::gpu_present(sh) {
         toolkit::install(sh)?;
     }
     let targets = ENGINES.map(|engine| format!("--package {engine} --example {engine}_demo"));

@@ -19,12 +19,14 @@ pub(crate) fn gpu_present(sh: &Shell) -> bool {
     cmd!(sh, "nvidia-smi --list-gpus").ignore_stderr().read().is_ok_and(|list| list.contains("GPU"))
 }
 
+/// Whether the user has asked for a build without kernels.
+pub(crate) fn declined(sh: &Shell) -> bool {
+    sh.var("NVCC").is_ok_and(|nvcc| nvcc == "none")
+}
+
 /// Installs the wheels unless a compiler can already be found.
 pub(crate) fn install(sh: &Shell) -> Result<()> {
-    ensure!(
-        sh.var("NVCC").ok().as_deref() != Some("none"),
-        "NVCC=none asks for a build without kernels"
-    );
+    ensure!(!declined(sh), "NVCC=none asks for a build without kernels");
     if gpu_core_build::find_nvcc().is_none() {
         cmd!(
             sh,

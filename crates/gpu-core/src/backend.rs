@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Once;
+use std::sync::{LazyLock, Once};
 
 use bytesize::ByteSize;
 
@@ -187,9 +187,11 @@ impl Backend {
         self.stream.as_ref().map_or(self.cpu_memory_limit, |stream| stream.device().memory().budget)
     }
 
-    /// Fails if `bytes` of working memory, needed for `label`, exceed the limit.
+    /// Fails if `bytes` of working memory, needed for `label`, exceed the limit or, on the CPU
+    /// without a limit, all the memory that this process could ever have.
     pub fn check_memory(&self, label: &'static str, bytes: u64) -> Result<()> {
-        match self.memory_limit().filter(|&limit| bytes > limit) {
+        let limit = self.memory_limit().or_else(|| self.stream.is_none().then(host_memory)?);
+        match limit.filter(|&limit| bytes > limit) {
             None => Ok(()),
             budget => {
                 Err(crate::OutOfMemory { label, requested: bytes, budget, held: Vec::new() }.into())
@@ -211,6 +213,18 @@ impl Backend {
     pub fn synchronize(&self) -> Result<()> {
         self.stream().map_or(Ok(()), Stream::synchronize)
     }
+}
+
+/// The machine's memory and swap, or the container's if that is less, where the system tells.
+fn host_memory() -> Option<u64> {
+    static BYTES: LazyLock<u64> = LazyLock::new(|| {
+        let mut system = sysinfo::System::new();
+        system.refresh_memory();
+        let memory =
+            system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+        memory + system.total_swap()
+    });
+    (*BYTES > 0).then(|| *BYTES)
 }
 
 impl fmt::Display for Backend {

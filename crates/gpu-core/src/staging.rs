@@ -179,10 +179,16 @@ impl Staging {
             let address = target.slice_mut(range.clone())?.span.address;
             // SAFETY: the range fits the target, and `_reading` awaits the copy within the borrow.
             unsafe { self.copies.start_upload(bytemuck::cast_slice(source), address) }?;
-            self.stream.wait(&self.copies.queue.mark()?)?;
+            self.deliver(&target)?;
             arrived(target.slice_mut(..range.end)?, range)?;
         }
         Ok(())
+    }
+
+    /// Makes the copies so far count as the stream's own write, which other streams await.
+    fn deliver<T>(&self, target: &ViewMut<'_, T>) -> Result<()> {
+        self.stream.wait(&self.copies.queue.mark()?)?;
+        target.span.acquire(&self.stream, Access::Write)
     }
 
     /// Holds the copies back until earlier work on `target` is done.
@@ -213,7 +219,8 @@ impl Staging {
             unsafe {
                 self.copies.start_upload(bytes, target.slice_mut(range.clone())?.span.address)
             }?;
-            self.stream.wait(slot.busy.insert(self.copies.queue.mark()?))?;
+            slot.busy = Some(self.copies.queue.mark()?);
+            self.deliver(&target)?;
             arrived(target.slice_mut(..range.end)?, range)?;
         }
         Ok(())

@@ -17,6 +17,15 @@ fn requests_are_parsed() {
     }
 }
 
+#[test]
+fn the_cpu_refuses_more_memory_than_the_machine_has() {
+    assert!(Backend::cpu().check_memory("little", 1 << 20).is_ok());
+    assert!(matches!(
+        Backend::cpu().check_memory("a petabyte", 1 << 50),
+        Err(Error::OutOfMemory(_))
+    ));
+}
+
 fn assert_no_gpu() {
     assert_eq!(Device::count(), 0);
     let auto = select(Request::Auto, LONG).unwrap();

@@ -81,3 +81,21 @@ fn cuda_large_buffers_order_their_use_across_streams() {
     }
     assert!(!writer.event().unwrap().since(&start).unwrap().is_zero());
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn cuda_large_staged_uploads_are_awaited_by_other_streams() {
+    let stream = stream();
+    let other = stream.device().stream().unwrap();
+    let len = 6 << 20;
+    let (mut target, mut copy) =
+        (stream.zeros("target", len).unwrap(), other.zeros("copy", len).unwrap());
+    let mut staging = gpu_core::Staging::new(&stream).unwrap();
+    let uploaded = staging.produce(
+        &mut target,
+        |_, piece| piece.fill(7u32),
+        |prefix, range| other.copy(prefix.view().slice(range.clone())?, copy.slice_mut(range)?),
+    );
+    uploaded.unwrap();
+    assert!(other.to_vec(&copy).unwrap().iter().all(|&value| value == 7));
+}
