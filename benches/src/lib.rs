@@ -48,13 +48,14 @@ impl Suite {
     /// Runs `body` if the filter matches `name` and this machine can. `body` sets the case up, checks
     /// its result, and then calls one of the timing methods of [`Case`].
     ///
-    /// The middle part of the name picks the backend: `cpu`, or else the first GPU.
+    /// The middle part of the name picks the backend: `cpu`, or else the first GPU. An `auto` case
+    /// runs on any machine and chooses for itself.
     pub fn case(&mut self, name: &str, body: impl FnOnce(&mut Case<'_>)) {
         if !self.filter.split('|').any(|part| name.contains(part)) {
             return;
         }
         let backend = match name.split('/').nth(1) {
-            Some("cpu") => Backend::cpu(),
+            Some("cpu" | "auto") => Backend::cpu(),
             _ => match Backend::cuda(0) {
                 Ok(backend) => backend,
                 Err(error) => return println!("| {name:<34} | skipped: {error}"),

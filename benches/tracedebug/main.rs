@@ -1,6 +1,10 @@
-//! From events in ordinary host memory to the bytes of a case file, with everything hashed.
+//! From events in ordinary host memory, or from a file, to the bytes of a case file, with
+//! everything hashed.
+
+mod files;
 
 use benches::{Case, Suite};
+use files::Format;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
@@ -60,6 +64,13 @@ fn time(
 
 fn main() {
     let mut suite = Suite::from_args();
+    // These come first, because the peak of memory that is reported is the whole process's.
+    suite.case_with_data("tracedebug/auto/csv", |case, data| files::time(case, data, Format::Csv));
+    suite
+        .case_with_data("tracedebug/auto/otlp", |case, data| files::time(case, data, Format::Otlp));
+    suite.case_with_data("tracedebug/cpu/learned", files::time_diagnosis);
+    suite.case_with_data("tracedebug/gpu/learned", files::time_diagnosis);
+    let _ = std::fs::remove_dir_all(files::folder());
     suite.case("tracedebug/gpu/classic-large", |case| time(case, &LARGE, keep, None));
     suite.case("tracedebug/gpu/classic-shuffled", |case| time(case, &LARGE, shuffle, None));
     suite.case("tracedebug/gpu/classic-small", |case| time(case, &SMALL, keep, None));

@@ -309,3 +309,113 @@ struct HashParams {
     LevelView tables[HASHED_TABLES];
     uint32_t level;
 };
+
+/// The callee of a span whose time is its service's own.
+constexpr uint16_t NO_CALLEE = 0xffff;
+
+/// The span is the first of its service in its trace.
+constexpr uint16_t OPENS_SERVICE = 1 << 0;
+/// The span is the first of its service and callee in its trace.
+constexpr uint16_t OPENS_SIGNAL = 1 << 1;
+/// The span reports an error.
+constexpr uint16_t ERRED = 1 << 2;
+/// The span reports an error, and none of its children does.
+constexpr uint16_t ERRED_FIRST = 1 << 3;
+
+/// Marks of an observation: a span over its limit, one far over it, an error that began here, and
+/// a set of children that is not known.
+constexpr uint32_t SLOW = 1 << 0;
+constexpr uint32_t STALLED = 1 << 1;
+constexpr uint32_t FAILED = 1 << 2;
+constexpr uint32_t ODD = 1 << 3;
+constexpr uint32_t MARK_BITS = 4;
+/// A span has stalled if it takes this many times its limit.
+constexpr uint64_t STALL_FACTOR = 10;
+
+/// Leading bits of a time that choose its bin, which is thus at most 1/32 of the time wide.
+constexpr uint32_t PRECISION_BITS = 6;
+constexpr uint32_t BIN_BITS = 10;
+/// With no baseline, the input's traces are cut into 2^PERIOD_BITS periods.
+constexpr uint32_t PERIOD_BITS = 2;
+constexpr uint32_t PERIODS = 1 << PERIOD_BITS;
+constexpr uint32_t SHAPE_BITS = 32 - PERIOD_BITS;
+
+/// A linked span. A trace's spans lie together, by service and then callee, `NO_CALLEE` first.
+struct Span {
+    uint64_t start_ns;
+    uint64_t self_ns;
+    uint64_t trace_start_ns;
+    /// The time that is judged: the service's own, or the network's on the way to the callee.
+    uint32_t charged_us;
+    /// A hash of `SHAPE_BITS` bits over the set of its children's names.
+    uint32_t shape;
+    uint16_t service;
+    uint16_t operation;
+    uint16_t callee;
+    uint16_t flags;
+};
+
+/// When each period but the first begins.
+struct Periods {
+    uint64_t starts_ns[PERIODS - 1];
+};
+
+/// The longest charged time that is normal for a class: a service, an operation and a callee.
+struct Limit {
+    uint64_t key;
+    uint64_t slow_us;
+};
+
+/// How a window is numbered in an observation's key: signal, window, marks.
+struct Layout {
+    uint64_t window_ns;
+    uint64_t first_window;
+    uint32_t window_bits;
+    uint32_t key_bits;
+};
+
+struct ProfileParams {
+    const Span* spans;
+    uint64_t* keys;
+    Periods periods;
+    uint32_t count;
+};
+
+struct JudgeParams {
+    const Span* spans;
+    /// Sorted by key.
+    const Limit* limits;
+    /// The known shapes' keys, sorted, with no period.
+    const uint64_t* shapes;
+    uint32_t* marks;
+    uint32_t count;
+    uint32_t limit_count;
+    uint32_t shape_count;
+};
+
+struct ObserveParams {
+    const Span* spans;
+    const uint32_t* marks;
+    /// Service and callee of each signal, sorted.
+    const uint32_t* signals;
+    uint64_t* keys;
+    Layout layout;
+    uint32_t count;
+    uint32_t signal_count;
+};
+
+struct HeadsParams {
+    const uint64_t* keys;
+    /// One more than `count`, so that the scan ends with the number of distinct keys.
+    uint32_t* heads;
+    uint32_t count;
+};
+
+struct DistinctParams {
+    const uint64_t* keys;
+    const uint32_t* heads_before;
+    uint64_t* distinct;
+    /// One past the last position of each distinct key.
+    uint32_t* ends;
+    uint32_t count;
+};

@@ -1,11 +1,15 @@
-//! The driver of the pipeline, the same for both backends.
+//! The entry to both pipelines, and the driver of the classic one.
+
+use std::borrow::Cow;
 
 use gpu_core::{Backend, Job};
 
-use crate::case::{CaseFile, Claim, Counts, Evidence};
+use crate::case::{CaseFile, Counts, Evidence};
+use crate::chain::Claim;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::gpu::params::{Event, MAX_LATENCY_NS, Tally};
+use crate::learned::{self, Counter, Diagnosis, Settings};
 use crate::parameters::Parameters;
 use crate::spans::Spans;
 use crate::stages::{Stages, Tables};
@@ -39,10 +43,10 @@ impl<'a> From<&'a Spans> for Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    fn events(self) -> &'a [Event] {
+    fn events(self) -> Cow<'a, [Event]> {
         match self {
-            Self::Events(events) => events,
-            Self::Spans(spans) => spans.events(),
+            Self::Events(events) => events.into(),
+            Self::Spans(spans) => spans.events().into(),
         }
     }
 
@@ -57,7 +61,7 @@ impl<'a> Input<'a> {
     pub(crate) fn digest(self, events: Digest) -> Digest {
         match self {
             Self::Events(_) => Digest::of(&[b"events", &events.0]),
-            Self::Spans(spans) => Digest::of(&[b"spans", &events.0, &spans.context_digest().0]),
+            Self::Spans(spans) => Digest::of(&[b"spans", &events.0, &spans.digest().0]),
         }
     }
 }
@@ -68,6 +72,8 @@ impl<'a> Input<'a> {
 pub struct Analyzer {
     backend: Backend,
     stages: Box<dyn Stages>,
+    /// Made when it is first needed.
+    counter: Option<Box<dyn Counter>>,
 }
 
 impl Analyzer {
@@ -77,10 +83,41 @@ impl Analyzer {
             Some(stream) => Box::new(gpu::Workspace::new(stream)?),
             None => Box::new(cpu::Workspace::new(backend)),
         };
-        Ok(Self { backend: backend.clone(), stages })
+        Ok(Self { backend: backend.clone(), stages, counter: None })
     }
 
-    /// What an analysis of this many events costs at most, for choosing a backend.
+    /// What a GPU would take over from [`diagnose`](Self::diagnose), given the spans of input and
+    /// baseline together. Reading and linking are the CPU's on either backend, and do not count.
+    pub fn diagnosis_job(spans: usize) -> Job {
+        /// One core's time for a span, less what the host spends on feeding a GPU.
+        const CPU_SECONDS_PER_SPAN: f64 = 40e-9;
+        Job {
+            device_bytes: gpu::FIXED_BYTES + spans as u64 * gpu::learned::BYTES_PER_SPAN,
+            cpu_seconds: spans as f64 * CPU_SECONDS_PER_SPAN / rayon::current_num_threads() as f64,
+        }
+    }
+
+    /// Finds incidents and their likely causes with the learned detectors.
+    ///
+    /// What is normal is learned from `baseline`, or without one from the calmest parts of the
+    /// input. The result depends on neither the backend nor the thread count.
+    pub fn diagnose(
+        &mut self,
+        spans: &Spans,
+        baseline: Option<&Spans>,
+        settings: &Settings,
+    ) -> Result<Diagnosis> {
+        let counter = match (&mut self.counter, self.backend.stream()) {
+            (Some(counter), _) => counter,
+            (none, Some(stream)) => none.insert(Box::new(gpu::learned::Workspace::new(stream)?)),
+            (none, None) => {
+                none.insert(Box::new(cpu::learned::Workspace { backend: self.backend.clone() }))
+            }
+        };
+        learned::diagnose(&self.backend, counter.as_mut(), spans, baseline, settings)
+    }
+
+    /// What a classic analysis of this many events costs at most, for choosing a backend.
     pub fn job(events: usize, parameters: &Parameters) -> Job {
         /// One core's time for an event, in any order.
         const CPU_SECONDS_PER_EVENT: f64 = 120e-9;
@@ -91,7 +128,7 @@ impl Analyzer {
         }
     }
 
-    /// Takes the input from windows to episodes, and records it all in a case file.
+    /// Takes the input from windows to episodes with a classic profile.
     ///
     /// The result depends on neither the backend, the thread count nor the order of the events.
     pub fn analyze<'a>(
@@ -100,7 +137,7 @@ impl Analyzer {
         parameters: &Parameters,
     ) -> Result<CaseFile> {
         let input = input.into();
-        let evidence = self.evidence(input.events(), parameters)?;
+        let evidence = self.evidence(&input.events(), parameters)?;
         let _stage = self.backend.stage("case file");
         Ok(CaseFile::new(input, parameters, evidence))
     }
@@ -126,18 +163,30 @@ impl Analyzer {
         Ok((case, tables))
     }
 
-    /// Recomputes a case file from its input, with the parameters that it records.
+    /// Recomputes a case file from its input, with the parameters that it records, and gives its
+    /// digest.
     ///
     /// Any difference but JSON layout is [`Error::Rejected`].
     pub fn verify<'a>(
         &mut self,
-        case_json: &[u8],
+        claim: &Claim,
         input: impl Into<Input<'a>>,
-    ) -> Result<CaseFile> {
-        let claim = Claim::parse(case_json)?;
-        let case = self.analyze(input, &claim.parameters)?;
-        claim.check(&case).map_err(Error::Rejected)?;
-        Ok(case)
+        baseline: Option<&Spans>,
+    ) -> Result<Digest> {
+        match (claim.is_learned(), input.into(), baseline) {
+            (true, Input::Spans(spans), _) => {
+                let case = self.diagnose(spans, baseline, &claim.parameters()?)?;
+                claim.check(&case, case.chain())
+            }
+            (true, Input::Events(_), _) => Err(Error::WrongInput("spans, and not bare events")),
+            (false, _, Some(_)) => {
+                Err(Error::WrongInput("no baseline, since its profile is classic"))
+            }
+            (false, input, None) => {
+                let case = self.analyze(input, &claim.parameters()?)?;
+                claim.check(&case, case.chain())
+            }
+        }
     }
 
     fn evidence(&mut self, events: &[Event], parameters: &Parameters) -> Result<Evidence> {

@@ -1,15 +1,49 @@
 //! What can go wrong.
 
+use std::{fmt, io};
+
+/// Characters of a bad value that an error message repeats.
+const QUOTED_CHARS: usize = 60;
+
 /// The result of this crate's fallible functions.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why an analysis or a verification failed.
+/// Why reading, an analysis or a verification failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The backend failed or ran out of memory.
     #[error(transparent)]
     Backend(#[from] gpu_core::Error),
+    /// An input cannot be read.
+    #[error("{place}: {fault}")]
+    Read {
+        /// Where, in the input as it is after decompression.
+        place: Place,
+        /// The cause.
+        fault: Fault,
+    },
+    /// A reader was finished although one of its inputs had failed.
+    #[error("an input could not be read, so the spans are incomplete")]
+    Incomplete,
+    /// There are more services than one analysis takes.
+    #[error("there are more services than the limit of {limit}")]
+    TooManyServices {
+        /// The most that are accepted.
+        limit: usize,
+    },
+    /// The windows from the first trace to the last cannot be numbered.
+    #[error("the traces spread over {windows} windows, which is too many; use longer windows")]
+    TooManyWindows {
+        /// Windows from the first trace to the last.
+        windows: u64,
+    },
+    /// The baseline has nothing to learn from.
+    #[error("the baseline holds no spans")]
+    EmptyBaseline,
+    /// A case file and the input that it is checked against are of different kinds.
+    #[error("the case file needs {0}")]
+    WrongInput(&'static str),
     /// The window length is zero.
     #[error("the window length must be at least 1 ms")]
     ZeroWindow,
@@ -57,33 +91,73 @@ pub enum Mismatch {
     Field(String),
 }
 
-/// A fault in a CSV file, and where it is.
-#[derive(Debug, thiserror::Error)]
-#[error("line {line}: {fault}")]
-pub struct CsvError {
-    /// The line, counted from 1.
-    pub line: usize,
-    /// The cause.
-    pub fault: CsvFault,
+/// A place in an input. Lines and columns count from 1, bytes from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// A line.
+    Line(u64),
+    /// A line, and a byte in it.
+    LineColumn(u64, u64),
+    /// An offset.
+    Byte(u64),
 }
 
-/// Why a CSV file cannot be read.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::LineColumn(line, column) => write!(f, "line {line}, column {column}"),
+            Self::Byte(offset) => write!(f, "byte {offset}"),
+        }
+    }
+}
+
+/// Why an input cannot be read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum CsvFault {
-    /// No line near the top names any known column.
+pub enum Fault {
+    /// Reading or decompressing failed.
+    #[error("cannot read on: {0}")]
+    Io(io::Error),
+    /// There is nothing but white space.
+    #[error("the input is empty")]
+    Empty,
+    /// The input stops in the middle of a value or message.
+    #[error("the input ends too early; it may have been cut short")]
+    Truncated,
+    /// The input is neither JSON nor protobuf, and no line near the top names known columns.
     #[error(
-        "no header; expected CSV with the columns \
-         trace_id,span_id,parent_id,service,operation,start_us,duration_us or \
-         TraceID,SpanID,ParentID,PodName,OperationName,StartTimeUnixNano,EndTimeUnixNano"
+        "not OTLP, Jaeger or Zipkin, and no header of CSV such as \
+         trace_id,span_id,parent_id,service,operation,start_us,duration_us"
     )]
-    NoHeader,
+    UnknownFormat,
+    /// A JSON object belongs to none of the formats.
+    #[error("this JSON is not OTLP, Jaeger or Zipkin v2")]
+    UnknownJson,
+    /// The spans are in Zipkin's first format.
+    #[error("Zipkin v1 is not supported; export v2")]
+    ZipkinV1,
+    /// The JSON is malformed, or a span in it is.
+    #[error("{}", without_position(.0))]
+    Json(serde_json::Error),
+    /// The protobuf is malformed.
+    #[error("not OTLP traces in protobuf: {0}")]
+    Protobuf(&'static str),
+    /// A line of CSV or JSON lines is beyond the limit.
+    #[error("the line is longer than the limit of 256 MiB")]
+    LongLine,
+    /// A span is beyond the limit.
+    #[error("a span lasts {duration_ns} ns, which is more than the limit of 365 days")]
+    LongSpan {
+        /// Its duration.
+        duration_ns: u64,
+    },
     /// The header lacks a column.
     #[error("the header has no column `{0}`")]
-    MissingColumn(&'static str),
+    MissingColumn(String),
     /// The header names a column twice.
     #[error("the header has two columns `{0}`")]
-    RepeatedColumn(&'static str),
+    RepeatedColumn(String),
     /// A row has too few or too many fields.
     #[error("the row has {found} fields, but the header has {expected}")]
     FieldCount {
@@ -92,17 +166,33 @@ pub enum CsvFault {
         /// Fields in the header.
         expected: usize,
     },
-    /// A field does not hold what its column needs.
-    #[error("`{column}` is {value:?}; expected {expected}")]
+    /// A field does not hold what it must.
+    #[error("`{field}` is {value:?}; expected {expected}")]
     Value {
-        /// The column's name.
-        column: &'static str,
-        /// The start of the field's text.
-        value: String,
-        /// What the column takes.
+        /// The name of the column or key.
+        field: Box<str>,
+        /// The start of its text.
+        value: Box<str>,
+        /// What it takes.
         expected: &'static str,
     },
-    /// The CSV parser failed.
-    #[error(transparent)]
-    Syntax(csv::Error),
+}
+
+impl Fault {
+    #[cold]
+    pub(crate) fn at(self, place: Place) -> Error {
+        Error::Read { place, fault: self }
+    }
+
+    #[cold]
+    pub(crate) fn value(field: &str, text: &[u8], expected: &'static str) -> Self {
+        let value: String = String::from_utf8_lossy(text).chars().take(QUOTED_CHARS).collect();
+        Self::Value { field: field.into(), value: value.into(), expected }
+    }
+}
+
+/// The parser counts lines from the start of its block, so its own position would mislead.
+fn without_position(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
 }

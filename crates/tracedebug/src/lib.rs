@@ -3,23 +3,31 @@
 mod analyzer;
 mod bank;
 mod case;
+mod chain;
 mod cpu;
 mod digest;
 mod error;
 mod gpu;
+mod learned;
 mod parameters;
+mod read;
 mod sample;
 mod spans;
 mod stages;
 
 pub use analyzer::{Analyzer, Input};
 pub use bank::{Episode, EpisodeKind};
-pub use case::{CaseFile, Counts, Link};
+pub use case::{CaseFile, Counts};
+pub use chain::{Claim, Link};
 pub use digest::Digest;
-pub use error::{CsvError, CsvFault, Error, Mismatch, Result};
+pub use error::{Error, Fault, Mismatch, Place, Result};
 pub use gpu::params::{Candidate, Consensus, Event, Residual, Sign, Window};
 pub use gpu_core::Backend;
+pub use learned::{
+    Alarm, Diagnosis, Incident, Operation, Percentiles, Settings, SignalWindow, Suspect, Symptom,
+};
 pub use parameters::{MOTIF_NAMES, Parameters, Profile};
+pub use read::{Columns, ColumnsError, Notes, Reader};
 pub use sample::sample_events;
-pub use spans::{Records, Spans, Stats};
+pub use spans::{Call, Spans, Stats};
 pub use stages::Tables;

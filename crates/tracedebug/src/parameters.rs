@@ -33,9 +33,8 @@ const SCALES: [u32; MAX_VARIANTS as usize] = [8, 4, 12, 6, 2, 10, 16, 24, 3, 5, 
 /// The longest look-back of any variant, in rows: six, at three times the scale.
 pub(crate) const LONGEST_LOOK_BACK: usize = 18;
 
-/// A set of detectors: the sixteen motifs at one or more scales of their thresholds.
+/// A set of classic detectors: the sixteen motifs at one or more scales of their thresholds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Profile {
     /// One scale.
     #[default]
@@ -105,7 +104,7 @@ fn variant(eighths: u32, enabled: u32) -> Variant {
     }
 }
 
-/// The settings of an analysis. The case file records and binds all of them.
+/// The settings of a classic analysis. The case file records and binds all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Parameters {
     /// The detectors.

@@ -2,16 +2,34 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gpu_core::files::{self, FileError};
-use tracedebug::{Consensus, Event, Profile, Residual, Sign, Tables, Window};
+use tracedebug::{
+    Consensus, Diagnosis, Event, Profile, Residual, Sign, SignalWindow, Tables, Window,
+};
 
 pub(super) const FILES: [&str; 3] = ["events.csv", "windows.csv", "candidates.csv"];
 
-pub(super) fn write(dir: &Path, tables: &Tables, profile: Profile) -> Result<(), FileError> {
+fn paths(dir: &Path) -> Result<[PathBuf; 3], FileError> {
     fs::create_dir_all(dir).map_err(|source| FileError::Write { path: dir.into(), source })?;
-    let [events_csv, windows_csv, candidates_csv] = FILES.map(|name| dir.join(name));
+    Ok(FILES.map(|name| dir.join(name)))
+}
+
+pub(super) fn write_learned(dir: &Path, case: &Diagnosis) -> Result<(), FileError> {
+    let [_, windows_csv, _] = paths(dir)?;
+    files::replace(&windows_csv, |out| {
+        writeln!(out, "window,service,callee,traces,slow,stalled,failed,odd")?;
+        case.windows().try_for_each(|row| {
+            let SignalWindow { window, service, traces, slow, stalled, failed, odd, .. } = row;
+            let callee = row.callee().map_or(String::new(), |callee| callee.to_string());
+            writeln!(out, "{window},{service},{callee},{traces},{slow},{stalled},{failed},{odd}")
+        })
+    })
+}
+
+pub(super) fn write(dir: &Path, tables: &Tables, profile: Profile) -> Result<(), FileError> {
+    let [events_csv, windows_csv, candidates_csv] = paths(dir)?;
     files::replace(&events_csv, |out| events(out, tables))?;
     files::replace(&windows_csv, |out| windows(out, tables, profile.scales()))?;
     files::replace(&candidates_csv, |out| {

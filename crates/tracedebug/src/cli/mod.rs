@@ -1,18 +1,24 @@
 //! The command line.
 
+mod classic;
 mod dump;
 mod example;
+mod html;
+mod input;
 mod report;
 
 use std::path::{Path, PathBuf};
 
 use clap::value_parser;
 use gpu_core::cli::{Common, Failure, Report, Session, json};
-use gpu_core::{Backend, files};
-use rayon::prelude::*;
-use tracedebug::{Analyzer, Error, Parameters, Profile, Records, Spans};
+use gpu_core::{Job, files};
+use input::{Evidence, SpanFiles};
+use tracedebug::{Analyzer, Claim, Error, Parameters, Profile, Settings, Spans};
 
-/// Finds anomalies in distributed traces, and records them in a case file that anyone can replay
+const LEARNED: &str = "Learned detectors";
+const CLASSIC: &str = "Classic profiles";
+
+/// Names the faulty service in distributed traces, with a case file that anyone can replay
 #[derive(clap::Parser)]
 #[command(version)]
 pub(crate) struct Args {
@@ -24,7 +30,7 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Find episodes of abnormal latency or errors
+    /// Find what broke, when, and in which service
     Analyze(Analyze),
     /// Recompute a case file from its spans
     Verify {
@@ -32,58 +38,77 @@ pub(crate) enum Command {
         #[arg(value_name = "CASE.json")]
         case: PathBuf,
         #[command(flatten)]
-        input: SpanFiles,
+        evidence: Evidence,
     },
     /// Count spans, traces and services, and sum their times
     Stats(SpanFiles),
-    /// Write a small span file to try the other commands on
+    /// Write small span files to try the other commands on
     Example {
-        /// The folder to write it in
+        /// The folder to write them in
         dir: PathBuf,
     },
 }
 
-#[derive(clap::Args)]
-pub(crate) struct SpanFiles {
-    /// Spans as CSV, plain or gzipped
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Detectors {
+    /// Learns what is normal for each operation, and ranks the causes of each incident
+    Learned,
+    /// Classic: sixteen motifs against one fixed baseline
+    D16,
+    /// Classic, at four scales
+    D64,
+    /// Classic, at eight scales
+    D128,
+    /// Classic, at thirteen scales, less the last three detectors
+    D205,
 }
 
 #[derive(clap::Args)]
 pub(crate) struct Analyze {
     #[command(flatten)]
-    input: SpanFiles,
+    evidence: Evidence,
     /// Write the case file here
     #[arg(long, value_name = "CASE.json")]
     out: Option<PathBuf>,
     /// The detectors
-    #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    profile: Profile,
+    #[arg(long, value_enum, ignore_case = true, default_value = "learned")]
+    profile: Detectors,
     /// The length of a window
     #[arg(long, value_name = "MS", value_parser = value_parser!(u32).range(1..))]
-    #[arg(default_value_t = Parameters::default().window_ms)]
+    #[arg(default_value_t = Settings::default().window_ms)]
     window_ms: u32,
-    /// The mean self time that counts as normal
-    #[arg(long, value_name = "US", default_value_t = Parameters::default().baseline_us)]
-    baseline_us: u32,
-    /// After more empty windows than this, a service starts afresh
-    #[arg(long, value_name = "WINDOWS", default_value_t = Parameters::default().max_gap)]
-    max_gap: u32,
-    /// List the suspicious runs of windows, without naming episodes
-    #[arg(long)]
-    evidence_only: bool,
     /// Write the stage tables into this folder, as CSV
     #[arg(long, value_name = "DIR")]
     dump: Option<PathBuf>,
+
+    /// Write a report with a timeline and the service graph here
+    #[arg(long, value_name = "REPORT.html", help_heading = LEARNED)]
+    html: Option<PathBuf>,
+    /// The evidence that raises an alarm; less is more sensitive [default: 16]
+    #[arg(long, value_name = "NATS", help_heading = LEARNED)]
+    #[arg(value_parser = value_parser!(u16).range(1..))]
+    threshold: Option<u16>,
+    /// The least excess over an operation's median that counts as slow [default: 10000]
+    #[arg(long, value_name = "US", help_heading = LEARNED)]
+    margin_us: Option<u32>,
+
+    /// The mean self time that counts as normal [default: 1000]
+    #[arg(long, value_name = "US", help_heading = CLASSIC)]
+    baseline_us: Option<u32>,
+    /// After more empty windows than this, a service starts afresh [default: 30]
+    #[arg(long, value_name = "WINDOWS", help_heading = CLASSIC)]
+    max_gap: Option<u32>,
+    /// List the suspicious runs of windows, without naming episodes
+    #[arg(long, help_heading = CLASSIC)]
+    evidence_only: bool,
 }
 
 impl Command {
     pub(crate) fn run(&self, session: &Session) -> Result<Report, Failure> {
         match self {
             Self::Analyze(analyze) => analyze.run(session),
-            Self::Verify { case, input } => verify(case, input, session),
-            Self::Stats(input) => Ok(report::stats(&input.read()?.stats())),
+            Self::Verify { case, evidence } => verify(case, evidence, session),
+            Self::Stats(input) => Ok(report::stats(&input.read(session)?)),
             Self::Example { dir } => example::write(dir),
         }
     }
@@ -96,52 +121,91 @@ fn failure(error: Error) -> Failure {
     }
 }
 
-fn analyzer(
-    session: &Session,
-    spans: &Spans,
-    parameters: &Parameters,
-) -> Result<Analyzer, Failure> {
-    Analyzer::new(&session.backend(Analyzer::job(spans.events().len(), parameters))?)
-        .map_err(failure)
+fn analyzer(session: &Session, job: Job) -> Result<Analyzer, Failure> {
+    Analyzer::new(&session.backend(job)?).map_err(failure)
 }
 
-impl SpanFiles {
-    fn read(&self) -> Result<Spans, Failure> {
-        let read = |path: &PathBuf| {
-            let records = Records::from_csv(&files::read_text(path)?);
-            let records = records.map_err(|error| Failure::input(error).in_file(path))?;
-            if let unused @ [_, ..] = records.unused_columns() {
-                tracing::warn!("{}: the columns {unused:?} are not read", path.display());
-            }
-            Ok(records)
-        };
-        let stage = Backend::cpu().stage("read");
-        let files: Vec<Result<Records, Failure>> = self.files.par_iter().map(read).collect();
-        let files: Vec<Records> = files.into_iter().collect::<Result<_, _>>()?;
-        drop(stage);
-        let _stage = Backend::cpu().stage("link");
-        Spans::new(files).map_err(failure)
-    }
+fn diagnosis_job(spans: &Spans, baseline: Option<&Spans>) -> Job {
+    Analyzer::diagnosis_job(baseline.into_iter().chain([spans]).map(Spans::len).sum())
+}
 
-    /// Refuses to write over the evidence.
-    fn protect(&self, output: &Path) -> Result<(), Failure> {
-        let Ok(target) = output.canonicalize() else { return Ok(()) };
-        if self.files.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-            return Err(Failure::input("this output would replace an input").in_file(output));
-        }
-        Ok(())
+/// Fails if an option was given that the chosen detectors would not use.
+fn refuse_given(options: &[(&str, bool)], owner: &str) -> Result<(), Failure> {
+    match options.iter().find(|&&(_, given)| given) {
+        Some((name, _)) => Err(Failure::input(format!("--{name} works only with {owner}"))),
+        None => Ok(()),
     }
 }
 
 impl Analyze {
     fn run(&self, session: &Session) -> Result<Report, Failure> {
-        let &Self { profile, window_ms, baseline_us, max_gap, evidence_only, .. } = self;
-        let parameters = Parameters { profile, window_ms, baseline_us, max_gap, evidence_only };
         let dumps = self.dump.iter().flat_map(|dir| dump::FILES.map(|name| dir.join(name)));
-        dumps.chain(self.out.clone()).try_for_each(|output| self.input.protect(&output))?;
+        let outputs: Vec<PathBuf> =
+            dumps.chain(self.out.clone()).chain(self.html.clone()).collect();
+        for (place, output) in outputs.iter().enumerate() {
+            self.evidence.protect(output)?;
+            let absolute = |path: &PathBuf| std::path::absolute(path).ok();
+            if outputs[..place].iter().any(|other| absolute(other) == absolute(output)) {
+                return Err(Failure::input("two outputs have this name").in_file(output));
+            }
+        }
+        match self.profile {
+            Detectors::Learned => self.learned(session),
+            Detectors::D16 => self.classic(Profile::D16, session),
+            Detectors::D64 => self.classic(Profile::D64, session),
+            Detectors::D128 => self.classic(Profile::D128, session),
+            Detectors::D205 => self.classic(Profile::D205, session),
+        }
+    }
 
-        let spans = self.input.read()?;
-        let mut analyzer = analyzer(session, &spans, &parameters)?;
+    fn learned(&self, session: &Session) -> Result<Report, Failure> {
+        let others = [
+            ("baseline-us", self.baseline_us.is_some()),
+            ("max-gap", self.max_gap.is_some()),
+            ("evidence-only", self.evidence_only),
+        ];
+        refuse_given(&others, "a classic profile, such as --profile d16")?;
+        let usual = Settings::default();
+        let settings = Settings {
+            window_ms: self.window_ms,
+            threshold: self.threshold.unwrap_or(usual.threshold),
+            margin_us: self.margin_us.unwrap_or(usual.margin_us),
+        };
+        let (spans, baseline) = self.evidence.read(session)?;
+        let mut analyzer = analyzer(session, diagnosis_job(&spans, baseline.as_ref()))?;
+        let case = analyzer.diagnose(&spans, baseline.as_ref(), &settings).map_err(failure)?;
+        report::warn_of_blind_spots(&case, &spans, baseline.as_ref());
+        if let Some(dir) = &self.dump {
+            dump::write_learned(dir, &case)?;
+        }
+        if let Some(out) = &self.out {
+            files::replace(out, |file| file.write_all(&case.to_json()))?;
+        }
+        let summary = report::summary(&case, &spans, baseline.as_ref());
+        if let Some(path) = &self.html {
+            files::replace(path, |file| html::write(file, &case, &summary))?;
+        }
+        Ok(report::diagnosis(&case, &summary))
+    }
+
+    fn classic(&self, profile: Profile, session: &Session) -> Result<Report, Failure> {
+        let others = [
+            ("baseline", !self.evidence.baseline.is_empty()),
+            ("html", self.html.is_some()),
+            ("threshold", self.threshold.is_some()),
+            ("margin-us", self.margin_us.is_some()),
+        ];
+        refuse_given(&others, "the learned detectors")?;
+        let usual = Parameters::default();
+        let parameters = Parameters {
+            profile,
+            window_ms: self.window_ms,
+            baseline_us: self.baseline_us.unwrap_or(usual.baseline_us),
+            max_gap: self.max_gap.unwrap_or(usual.max_gap),
+            evidence_only: self.evidence_only,
+        };
+        let (spans, _) = self.evidence.read(session)?;
+        let mut analyzer = analyzer(session, Analyzer::job(spans.len(), &parameters))?;
         let case = match &self.dump {
             None => analyzer.analyze(&spans, &parameters).map_err(failure)?,
             Some(dir) => {
@@ -153,26 +217,25 @@ impl Analyze {
         if let Some(out) = &self.out {
             files::replace(out, |file| file.write_all(&case.to_json()))?;
         }
-        Ok(report::analysis(&case))
+        Ok(classic::analysis(&case))
     }
 }
 
-fn verify(path: &Path, input: &SpanFiles, session: &Session) -> Result<Report, Failure> {
-    let json = files::read_text(path)?;
-    let spans = input.read()?;
+fn verify(path: &Path, evidence: &Evidence, session: &Session) -> Result<Report, Failure> {
+    let rejected = |error: Error| match error {
+        Error::Backend(_) => failure(error),
+        _ => {
+            failure(error).in_file(path).with_report(Report::new(json!({ "verified": false }), ""))
+        }
+    };
+    let claim = Claim::parse(files::read_text(path)?.as_bytes()).map_err(rejected)?;
+    let (spans, baseline) = evidence.read(session)?;
     let widest = Parameters { profile: Profile::D205, ..Parameters::default() };
-    match analyzer(session, &spans, &widest)?.verify(json.as_bytes(), &spans) {
-        Ok(case) => {
-            let digest = case.digest();
-            Ok(Report::new(
-                json!({ "verified": true, "digest": digest }),
-                format!("verified {digest}"),
-            ))
-        }
-        Err(error @ Error::Backend(_)) => Err(failure(error)),
-        Err(error) => {
-            let report = Report::new(json!({ "verified": false }), "");
-            Err(failure(error).in_file(path).with_report(report))
-        }
-    }
+    let job = match claim.is_learned() {
+        true => diagnosis_job(&spans, baseline.as_ref()),
+        false => Analyzer::job(spans.len(), &widest),
+    };
+    let digest =
+        analyzer(session, job)?.verify(&claim, &spans, baseline.as_ref()).map_err(rejected)?;
+    Ok(Report::new(json!({ "verified": true, "digest": digest }), format!("verified {digest}")))
 }

@@ -1,21 +1,24 @@
-//! Results for people and for scripts.
+//! Totals and incidents, for people and for scripts.
 
-use std::cmp::Reverse;
 use std::fmt::Write;
 
 use gpu_core::cli::{Report, json};
-use serde::Serialize;
-use tracedebug::{Candidate, CaseFile, MOTIF_NAMES, Stats};
+use serde_json::Value;
+use tracedebug::{Alarm, Diagnosis, Incident, Operation, Percentiles, Spans, Stats, Symptom};
 
-/// Rows of the terminal's table. The JSON and the case file have them all.
-const LISTED: usize = 10;
+/// Incidents, and suspects and callers of each, that the terminal shows. The JSON has them all.
+const LISTED: usize = 5;
+/// With fewer traces than this to learn from, few operations get a limit.
+const FEW_TRACES: u64 = 20;
 
-pub(super) fn stats(stats: &Stats) -> Report {
-    let Stats { records, duplicates, traces, services, operations, errors, orphans, .. } = *stats;
+pub(super) fn stats(spans: &Spans) -> Report {
+    let stats @ Stats { records, duplicates, traces, services, errors, orphans, .. } =
+        spans.stats();
+    let (operations, untimed) = (spans.count_service_operations(), stats.untimed);
     let seconds = |ns: u128| ns as f64 / 1e9;
     let text = format!(
         "{records} spans in {traces} traces, from {services} services with {operations} operations\n\
-         {errors} errors, {orphans} orphans, {duplicates} duplicates merged\n\
+         {errors} errors, {orphans} orphans, {untimed} untimed, {duplicates} duplicates merged\n\
          {:.3} s of duration, of which {:.3} s is self time",
         seconds(stats.duration_ns),
         seconds(stats.self_time_ns),
@@ -30,91 +33,155 @@ pub(super) fn stats(stats: &Stats) -> Report {
         "operations": operations,
         "errors": errors,
         "orphans": orphans,
+        "repeated_ids": stats.repeated_ids,
+        "untimed": untimed,
         "duration_ns": sum(stats.duration_ns),
         "self_time_ns": sum(stats.self_time_ns),
     });
     Report::new(fields, text)
 }
 
-#[derive(Serialize)]
-struct Suspect<'a> {
-    service: &'a str,
-}
-
-/// An episode or a candidate, in the units that people use.
-#[derive(Serialize)]
-struct Finding<'a> {
-    kind: &'static str,
-    start_unix_s: f64,
-    detected_unix_s: f64,
-    end_unix_s: f64,
-    peak_ms: f64,
-    motifs: Vec<&'static str>,
-    suspects: [Suspect<'a>; 1],
-}
-
-impl<'a> Finding<'a> {
-    fn new(case: &'a CaseFile, kind: &'static str, run: &Candidate) -> Self {
-        let unix_s = |window: u64| (window * u64::from(case.parameters().window_ms)) as f64 / 1e3;
-        let fired = (0..).zip(MOTIF_NAMES).filter(|(bit, _)| run.motifs >> bit & 1 == 1);
-        Self {
-            kind,
-            start_unix_s: unix_s(run.start_window),
-            detected_unix_s: unix_s(run.end_window),
-            end_unix_s: unix_s(run.end_window),
-            peak_ms: (run.peak_norm as f64 / 65.536).round() / 1e3,
-            motifs: fired.map(|(_, name)| name).collect(),
-            suspects: [Suspect { service: &case.entity_names()[run.entity as usize] }],
-        }
+/// Finding nothing must not pass for health where nothing could have been found.
+pub(super) fn warn_of_blind_spots(case: &Diagnosis, spans: &Spans, baseline: Option<&Spans>) {
+    let reference = baseline.unwrap_or(spans);
+    if let traces @ ..FEW_TRACES = reference.stats().traces {
+        tracing::warn!("{} is too few to learn what is normal", counted(traces, "trace"));
     }
-
-    fn line(&self) -> String {
-        let start =
-            jiff::Timestamp::from_second(self.start_unix_s as i64).expect("a start precedes 2555");
-        let (seconds, service) = (self.end_unix_s - self.start_unix_s, self.suspects[0].service);
-        format!(
-            "{start}  {seconds:>8.1}  {:>10.1}  {:<24}  {}",
-            self.peak_ms,
-            self.kind,
-            service.escape_debug()
-        )
+    let unknown = |name: &&String| reference.services().binary_search(name).is_err();
+    let unknown: Vec<_> = case.services().iter().filter(unknown).collect();
+    if !unknown.is_empty() {
+        let (count, first) =
+            (counted(unknown.len() as u64, "service"), &unknown[..unknown.len().min(LISTED)]);
+        tracing::warn!("the baseline lacks {count}, of which only errors are watched: {first:?}");
     }
 }
 
-pub(super) fn analysis(case: &CaseFile) -> Report {
-    let (key, noun, mut runs): (_, _, Vec<_>) = if case.parameters().evidence_only {
-        (
-            "candidates",
-            "candidates",
-            case.candidates().iter().map(|run| ("candidate", run)).collect(),
-        )
-    } else {
-        let episodes =
-            case.episodes().iter().map(|episode| (episode.kind().name(), episode.evidence()));
-        ("incidents", "episodes", episodes.collect())
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(super) fn summary(case: &Diagnosis, spans: &Spans, baseline: Option<&Spans>) -> String {
+    let stats = spans.stats();
+    let source = baseline.map_or("the input's calmest periods".into(), |baseline| {
+        format!("a baseline of {}", counted(baseline.stats().traces, "trace"))
+    });
+    format!(
+        "{} in {} of {} and {}, judged against {source}",
+        counted(case.incidents().len() as u64, "incident"),
+        counted(stats.traces, "trace"),
+        counted(stats.records, "span"),
+        counted(stats.services, "service"),
+    )
+}
+
+pub(super) fn moment(unix_ms: u64) -> jiff::Timestamp {
+    jiff::Timestamp::from_millisecond(unix_ms as i64).expect("no window ends after 2555")
+}
+
+pub(super) fn period(incident: &Incident) -> String {
+    let after_start = |unix_ms: u64| (unix_ms - incident.start_unix_ms) as f64 / 1e3;
+    format!(
+        "from {} for {} s, evident after {} s",
+        moment(incident.start_unix_ms),
+        after_start(incident.end_unix_ms),
+        after_start(incident.detected_unix_ms),
+    )
+}
+
+pub(super) fn finding(alarm: &Alarm) -> String {
+    let Alarm { traces, affected, .. } = alarm;
+    let what = match alarm.symptom {
+        Symptom::TrafficDrop => "expected traces are missing",
+        Symptom::Errors => "traces fail",
+        Symptom::Structure => "traces make unusual calls",
+        Symptom::Stall => "traces are very slow",
+        _ => "traces are slow",
     };
-    runs.sort_by_key(|(_, run)| Reverse(run.peak_norm));
-    let findings: Vec<_> =
-        runs.into_iter().map(|(kind, run)| Finding::new(case, kind, run)).collect();
+    let place = match (&alarm.service, &alarm.callee) {
+        (Some(service), _) if !alarm.network => format!("in {service}"),
+        (Some(caller), Some(callee)) => format!("between {caller} and {callee}"),
+        (Some(caller), None) => format!("between {caller} and its callees"),
+        (None, callee) => {
+            format!("between {} and its callers", callee.as_deref().unwrap_or_default())
+        }
+    };
+    format!("{affected} of {traces} {what} {place}")
+}
 
-    let (counts, digest) = (case.counts(), case.digest());
-    let mut text = format!(
-        "{} spans from {} services: {} {noun}\n",
-        counts.events,
-        counts.entities,
-        findings.len()
-    );
-    if !findings.is_empty() {
-        let _ = writeln!(
-            text,
-            "{:<20}  {:>8}  {:>10}  {:<24}  service",
-            "start", "seconds", "peak ms", "kind"
-        );
+pub(super) fn milliseconds(us: u64) -> String {
+    format!("{:.*}", if us < 1000 { 2 } else { usize::from(us < 100_000) }, us as f64 / 1e3)
+}
+
+pub(super) fn measured(operation: &Operation) -> String {
+    match &operation.callee {
+        Some(callee) => {
+            format!("{}, network time from {} to {callee}", operation.name, operation.service)
+        }
+        None => format!("{}, self time in {}", operation.name, operation.service),
     }
-    text.extend(findings.iter().take(LISTED).map(|finding| finding.line() + "\n"));
-    if findings.len() > LISTED {
-        let _ = writeln!(text, "... and {} more; --json lists them all", findings.len() - LISTED);
+}
+
+fn describe(number: usize, incident: &Incident) -> Vec<String> {
+    let first = &incident.suspects[0];
+    let symptoms: Vec<_> = first.symptoms.iter().map(|symptom| symptom.name()).collect();
+    let mut lines = vec![
+        format!("{number}. {}: {}", first.service, symptoms.join(", ")),
+        format!("   {}", period(incident)),
+        format!("   {}", finding(&first.alarm)),
+    ];
+    if let Some(operation) = &first.operation {
+        let change = |of: fn(&Percentiles) -> u64| {
+            let before =
+                operation.before.as_ref().map_or("?".into(), |before| milliseconds(of(before)));
+            format!("{before} -> {} ms", milliseconds(of(&operation.after)))
+        };
+        let (median, tail) = (change(|p| p.p50_us), change(|p| p.p95_us));
+        lines.push(format!("   {}: p50 {median}, p95 {tail}", measured(operation)));
     }
-    let _ = write!(text, "digest {digest}");
-    Report::new(json!({ "digest": digest, "counts": counts, key: findings }), text)
+    let others = incident.suspects[1..].iter().map(|suspect| &suspect.service).collect();
+    for (title, names) in [
+        ("other suspects", others),
+        ("affected callers", incident.affected_callers.iter().collect()),
+        ("example traces", incident.example_traces.iter().collect::<Vec<_>>()),
+    ] {
+        let shown: Vec<&str> = names.iter().take(LISTED).map(|name| name.as_str()).collect();
+        let more = if names.len() > LISTED { ", ..." } else { "" };
+        lines
+            .extend((!names.is_empty()).then(|| format!("   {title}: {}{more}", shown.join(", "))));
+    }
+    lines
+}
+
+/// The case file counts whole milliseconds; scripts get seconds.
+fn in_seconds(value: Value) -> Value {
+    let field = |(key, value): (String, Value)| match (key.strip_suffix("_unix_ms"), value.as_u64())
+    {
+        (Some(stem), Some(ms)) if ms % 1000 == 0 => (format!("{stem}_unix_s"), json!(ms / 1000)),
+        (Some(stem), Some(ms)) => (format!("{stem}_unix_s"), json!(ms as f64 / 1e3)),
+        _ => (key, in_seconds(value)),
+    };
+    match value {
+        Value::Object(fields) => fields.into_iter().map(field).collect(),
+        Value::Array(items) => items.into_iter().map(in_seconds).collect(),
+        other => other,
+    }
+}
+
+pub(super) fn diagnosis(case: &Diagnosis, summary: &str) -> Report {
+    let mut text = format!("{summary}\n\n");
+    for (incident, number) in case.incidents().iter().take(LISTED).zip(1..) {
+        for line in describe(number, incident) {
+            // Names come from the spans, and must not steer the terminal.
+            text.extend(line.chars().map(|c| if c.is_control() { '\u{fffd}' } else { c }));
+            text.push('\n');
+        }
+        text.push('\n');
+    }
+    if let Some(more @ 1..) = case.incidents().len().checked_sub(LISTED) {
+        let _ = writeln!(text, "... and {more} more; --json and --html have them");
+    }
+    let _ = write!(text, "digest {}", case.digest());
+    let mut file = json!(case);
+    let (counts, incidents) = (file["counts"].take(), in_seconds(file["incidents"].take()));
+    Report::new(json!({ "digest": case.digest(), "counts": counts, "incidents": incidents }), text)
 }

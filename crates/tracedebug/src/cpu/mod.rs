@@ -1,5 +1,6 @@
 //! The pipeline's inner loops on the CPU.
 
+pub(crate) mod learned;
 mod motifs;
 mod order;
 mod runs;

@@ -30,6 +30,11 @@ impl Digest {
         Self(hasher.finalize().into())
     }
 
+    /// The first eight bytes.
+    pub(crate) fn short(self) -> u64 {
+        u64::from_be_bytes(self.0.as_chunks().0[0])
+    }
+
     /// SHA-256 of the value as compact JSON.
     pub(crate) fn of_json(value: &impl Serialize) -> Self {
         Self::of(&[&serde_json::to_vec(value).expect("plain data serialises")])

@@ -3,6 +3,7 @@
 //! The events go up once. What comes back is two counts, the digests and the candidates.
 
 mod hash;
+pub(crate) mod learned;
 mod motifs;
 mod order;
 pub(crate) mod params;
@@ -19,6 +20,9 @@ use table::Table;
 use crate::error::Result;
 use crate::parameters::{Parameters, Profile};
 use crate::stages::{Stages, TableDigests, Tables, row_bytes};
+
+/// Scratch space that does not grow with the input.
+pub(crate) const FIXED_BYTES: u64 = 2 << 20;
 
 pub(crate) struct Workspace {
     stream: Stream,
@@ -118,8 +122,6 @@ fn grid(items: usize) -> Grid {
 pub(crate) fn bytes_needed(events: usize, profile: Profile) -> u64 {
     /// Keys, indices and flags, and the sort's own copy of the first two.
     const SORT_BYTES: usize = 28;
-    /// Scratch space that does not grow with the input.
-    const FIXED_BYTES: u64 = 2 << 20;
     let hashed = size_of::<Event>() + row_bytes(profile.scales()) + size_of::<Candidate>();
     let scratch = size_of::<Event>() + SORT_BYTES + 4 * size_of::<Column>() + hashed.div_ceil(31);
     FIXED_BYTES + (events as u64).saturating_mul((hashed + scratch) as u64)

@@ -653,3 +653,222 @@ const _: () = {
     ["Offset of field: HashParams::tables"][::std::mem::offset_of!(HashParams, tables) - 0usize];
     ["Offset of field: HashParams::level"][::std::mem::offset_of!(HashParams, level) - 224usize];
 };
+#[doc = " The callee of a span whose time is its service's own."]
+pub const NO_CALLEE: u16 = 65535;
+#[doc = " The span is the first of its service in its trace."]
+pub const OPENS_SERVICE: u16 = 1;
+#[doc = " The span is the first of its service and callee in its trace."]
+pub const OPENS_SIGNAL: u16 = 2;
+#[doc = " The span reports an error."]
+pub const ERRED: u16 = 4;
+#[doc = " The span reports an error, and none of its children does."]
+pub const ERRED_FIRST: u16 = 8;
+#[doc = " Marks of an observation: a span over its limit, one far over it, an error that began here, and\n a set of children that is not known."]
+pub const SLOW: u32 = 1;
+pub const STALLED: u32 = 2;
+pub const FAILED: u32 = 4;
+pub const ODD: u32 = 8;
+pub const MARK_BITS: u32 = 4;
+#[doc = " A span has stalled if it takes this many times its limit."]
+pub const STALL_FACTOR: u64 = 10;
+#[doc = " Leading bits of a time that choose its bin, which is thus at most 1/32 of the time wide."]
+pub const PRECISION_BITS: u32 = 6;
+pub const BIN_BITS: u32 = 10;
+#[doc = " With no baseline, the input's traces are cut into 2^PERIOD_BITS periods."]
+pub const PERIOD_BITS: u32 = 2;
+pub const PERIODS: u32 = 4;
+pub const SHAPE_BITS: u32 = 30;
+#[doc = " A linked span. A trace's spans lie together, by service and then callee, `NO_CALLEE` first."]
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
+pub struct Span {
+    pub start_ns: u64,
+    pub self_ns: u64,
+    pub trace_start_ns: u64,
+    #[doc = " The time that is judged: the service's own, or the network's on the way to the callee."]
+    pub charged_us: u32,
+    #[doc = " A hash of `SHAPE_BITS` bits over the set of its children's names."]
+    pub shape: u32,
+    pub service: u16,
+    pub operation: u16,
+    pub callee: u16,
+    pub flags: u16,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of Span"][::std::mem::size_of::<Span>() - 40usize];
+    ["Alignment of Span"][::std::mem::align_of::<Span>() - 8usize];
+    ["Offset of field: Span::start_ns"][::std::mem::offset_of!(Span, start_ns) - 0usize];
+    ["Offset of field: Span::self_ns"][::std::mem::offset_of!(Span, self_ns) - 8usize];
+    ["Offset of field: Span::trace_start_ns"]
+        [::std::mem::offset_of!(Span, trace_start_ns) - 16usize];
+    ["Offset of field: Span::charged_us"][::std::mem::offset_of!(Span, charged_us) - 24usize];
+    ["Offset of field: Span::shape"][::std::mem::offset_of!(Span, shape) - 28usize];
+    ["Offset of field: Span::service"][::std::mem::offset_of!(Span, service) - 32usize];
+    ["Offset of field: Span::operation"][::std::mem::offset_of!(Span, operation) - 34usize];
+    ["Offset of field: Span::callee"][::std::mem::offset_of!(Span, callee) - 36usize];
+    ["Offset of field: Span::flags"][::std::mem::offset_of!(Span, flags) - 38usize];
+};
+#[doc = " When each period but the first begins."]
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
+pub struct Periods {
+    pub starts_ns: [u64; 3usize],
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of Periods"][::std::mem::size_of::<Periods>() - 24usize];
+    ["Alignment of Periods"][::std::mem::align_of::<Periods>() - 8usize];
+    ["Offset of field: Periods::starts_ns"][::std::mem::offset_of!(Periods, starts_ns) - 0usize];
+};
+#[doc = " The longest charged time that is normal for a class: a service, an operation and a callee."]
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
+pub struct Limit {
+    pub key: u64,
+    pub slow_us: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of Limit"][::std::mem::size_of::<Limit>() - 16usize];
+    ["Alignment of Limit"][::std::mem::align_of::<Limit>() - 8usize];
+    ["Offset of field: Limit::key"][::std::mem::offset_of!(Limit, key) - 0usize];
+    ["Offset of field: Limit::slow_us"][::std::mem::offset_of!(Limit, slow_us) - 8usize];
+};
+#[doc = " How a window is numbered in an observation's key: signal, window, marks."]
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
+pub struct Layout {
+    pub window_ns: u64,
+    pub first_window: u64,
+    pub window_bits: u32,
+    pub key_bits: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of Layout"][::std::mem::size_of::<Layout>() - 24usize];
+    ["Alignment of Layout"][::std::mem::align_of::<Layout>() - 8usize];
+    ["Offset of field: Layout::window_ns"][::std::mem::offset_of!(Layout, window_ns) - 0usize];
+    ["Offset of field: Layout::first_window"]
+        [::std::mem::offset_of!(Layout, first_window) - 8usize];
+    ["Offset of field: Layout::window_bits"][::std::mem::offset_of!(Layout, window_bits) - 16usize];
+    ["Offset of field: Layout::key_bits"][::std::mem::offset_of!(Layout, key_bits) - 20usize];
+};
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ProfileParams {
+    pub spans: *const Span,
+    pub keys: *mut u64,
+    pub periods: Periods,
+    pub count: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of ProfileParams"][::std::mem::size_of::<ProfileParams>() - 48usize];
+    ["Alignment of ProfileParams"][::std::mem::align_of::<ProfileParams>() - 8usize];
+    ["Offset of field: ProfileParams::spans"]
+        [::std::mem::offset_of!(ProfileParams, spans) - 0usize];
+    ["Offset of field: ProfileParams::keys"][::std::mem::offset_of!(ProfileParams, keys) - 8usize];
+    ["Offset of field: ProfileParams::periods"]
+        [::std::mem::offset_of!(ProfileParams, periods) - 16usize];
+    ["Offset of field: ProfileParams::count"]
+        [::std::mem::offset_of!(ProfileParams, count) - 40usize];
+};
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct JudgeParams {
+    pub spans: *const Span,
+    #[doc = " Sorted by key."]
+    pub limits: *const Limit,
+    #[doc = " The known shapes' keys, sorted, with no period."]
+    pub shapes: *const u64,
+    pub marks: *mut u32,
+    pub count: u32,
+    pub limit_count: u32,
+    pub shape_count: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of JudgeParams"][::std::mem::size_of::<JudgeParams>() - 48usize];
+    ["Alignment of JudgeParams"][::std::mem::align_of::<JudgeParams>() - 8usize];
+    ["Offset of field: JudgeParams::spans"][::std::mem::offset_of!(JudgeParams, spans) - 0usize];
+    ["Offset of field: JudgeParams::limits"][::std::mem::offset_of!(JudgeParams, limits) - 8usize];
+    ["Offset of field: JudgeParams::shapes"][::std::mem::offset_of!(JudgeParams, shapes) - 16usize];
+    ["Offset of field: JudgeParams::marks"][::std::mem::offset_of!(JudgeParams, marks) - 24usize];
+    ["Offset of field: JudgeParams::count"][::std::mem::offset_of!(JudgeParams, count) - 32usize];
+    ["Offset of field: JudgeParams::limit_count"]
+        [::std::mem::offset_of!(JudgeParams, limit_count) - 36usize];
+    ["Offset of field: JudgeParams::shape_count"]
+        [::std::mem::offset_of!(JudgeParams, shape_count) - 40usize];
+};
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ObserveParams {
+    pub spans: *const Span,
+    pub marks: *const u32,
+    #[doc = " Service and callee of each signal, sorted."]
+    pub signals: *const u32,
+    pub keys: *mut u64,
+    pub layout: Layout,
+    pub count: u32,
+    pub signal_count: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of ObserveParams"][::std::mem::size_of::<ObserveParams>() - 64usize];
+    ["Alignment of ObserveParams"][::std::mem::align_of::<ObserveParams>() - 8usize];
+    ["Offset of field: ObserveParams::spans"]
+        [::std::mem::offset_of!(ObserveParams, spans) - 0usize];
+    ["Offset of field: ObserveParams::marks"]
+        [::std::mem::offset_of!(ObserveParams, marks) - 8usize];
+    ["Offset of field: ObserveParams::signals"]
+        [::std::mem::offset_of!(ObserveParams, signals) - 16usize];
+    ["Offset of field: ObserveParams::keys"][::std::mem::offset_of!(ObserveParams, keys) - 24usize];
+    ["Offset of field: ObserveParams::layout"]
+        [::std::mem::offset_of!(ObserveParams, layout) - 32usize];
+    ["Offset of field: ObserveParams::count"]
+        [::std::mem::offset_of!(ObserveParams, count) - 56usize];
+    ["Offset of field: ObserveParams::signal_count"]
+        [::std::mem::offset_of!(ObserveParams, signal_count) - 60usize];
+};
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct HeadsParams {
+    pub keys: *const u64,
+    #[doc = " One more than `count`, so that the scan ends with the number of distinct keys."]
+    pub heads: *mut u32,
+    pub count: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of HeadsParams"][::std::mem::size_of::<HeadsParams>() - 24usize];
+    ["Alignment of HeadsParams"][::std::mem::align_of::<HeadsParams>() - 8usize];
+    ["Offset of field: HeadsParams::keys"][::std::mem::offset_of!(HeadsParams, keys) - 0usize];
+    ["Offset of field: HeadsParams::heads"][::std::mem::offset_of!(HeadsParams, heads) - 8usize];
+    ["Offset of field: HeadsParams::count"][::std::mem::offset_of!(HeadsParams, count) - 16usize];
+};
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct DistinctParams {
+    pub keys: *const u64,
+    pub heads_before: *const u32,
+    pub distinct: *mut u64,
+    #[doc = " One past the last position of each distinct key."]
+    pub ends: *mut u32,
+    pub count: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of DistinctParams"][::std::mem::size_of::<DistinctParams>() - 40usize];
+    ["Alignment of DistinctParams"][::std::mem::align_of::<DistinctParams>() - 8usize];
+    ["Offset of field: DistinctParams::keys"]
+        [::std::mem::offset_of!(DistinctParams, keys) - 0usize];
+    ["Offset of field: DistinctParams::heads_before"]
+        [::std::mem::offset_of!(DistinctParams, heads_before) - 8usize];
+    ["Offset of field: DistinctParams::distinct"]
+        [::std::mem::offset_of!(DistinctParams, distinct) - 16usize];
+    ["Offset of field: DistinctParams::ends"]
+        [::std::mem::offset_of!(DistinctParams, ends) - 24usize];
+    ["Offset of field: DistinctParams::count"]
+        [::std::mem::offset_of!(DistinctParams, count) - 32usize];
+};

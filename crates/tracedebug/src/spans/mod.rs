@@ -1,171 +1,223 @@
 //! Spans: from records in any order, split over any files, to one canonical table.
 
-mod csv;
-mod header;
+mod merge;
 mod tree;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
+use tree::Linker;
 
-use crate::analyzer::MAX_EVENTS;
+use crate::cpu::split;
 use crate::digest::Digest;
-use crate::error::{CsvError, Error, Result};
-use crate::gpu::params::Event;
-
-/// A span as it was read. Records sort by trace, then by start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Record {
-    /// The high and low half of the id.
-    trace: [u64; 2],
-    start_ns: u64,
-    span: u64,
-    /// 0 for a root.
-    parent: u64,
-    duration_ns: u64,
-    service: u32,
-    operation: u32,
-    error: bool,
-}
-
-/// Numbers names in the order of their first appearance.
-#[derive(Clone, Debug, Default)]
-struct Names(HashMap<String, u32>);
-
-impl Names {
-    fn number(&mut self, name: &str) -> u32 {
-        if let Some(&number) = self.0.get(name) {
-            return number;
-        }
-        let number = self.0.len() as u32;
-        self.0.insert(name.to_owned(), number);
-        number
-    }
-
-    /// For each number, the name's place in `sorted`.
-    fn places(&self, sorted: &[String]) -> Vec<u32> {
-        let mut places = vec![0; self.0.len()];
-        for (name, &number) in &self.0 {
-            places[number as usize] = sorted.partition_point(|other| other < name) as u32;
-        }
-        places
-    }
-
-    fn sorted<'a>(all: impl Iterator<Item = &'a Self>) -> Vec<String> {
-        let mut names: Vec<&String> = all.flat_map(|names| names.0.keys()).collect();
-        names.par_sort_unstable();
-        names.dedup();
-        names.into_iter().cloned().collect()
-    }
-}
-
-/// Records that number their own names, so that each thread reads without locks.
-#[derive(Clone, Debug, Default)]
-struct Chunk {
-    records: Vec<Record>,
-    services: Names,
-    operations: Names,
-}
-
-/// The span records of one file, not yet linked into traces.
-#[derive(Clone, Debug)]
-pub struct Records {
-    chunks: Vec<Chunk>,
-    unused_columns: Vec<String>,
-}
-
-impl Records {
-    /// Reads CSV in either layout, which the header tells apart:
-    ///
-    /// - `trace_id,span_id,parent_id,service,operation,start_us,duration_us`
-    /// - `TraceID,SpanID,ParentID,PodName,OperationName,StartTimeUnixNano,EndTimeUnixNano`
-    ///
-    /// Both may have a column `error`.
-    pub fn from_csv(text: &str) -> Result<Self, CsvError> {
-        csv::read(text)
-    }
-
-    /// The columns that were not read, and so have no effect on an analysis.
-    pub fn unused_columns(&self) -> &[String] {
-        &self.unused_columns
-    }
-}
+use crate::gpu::params::{ERRED, Event, Span};
+use crate::read::{BUCKETS, Names, Record, Store};
 
 /// Totals over a set of spans.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
     /// Distinct spans.
     pub records: u64,
-    /// Further copies of those, which were merged.
+    /// Further copies or fragments of those, which were merged.
     pub duplicates: u64,
     /// Traces.
     pub traces: u64,
     /// Services.
     pub services: u64,
-    /// Pairs of service and operation.
-    pub operations: u64,
     /// Spans that failed.
     pub errors: u64,
     /// Spans whose parent is not in the input. They are kept.
     pub orphans: u64,
+    /// Spans with the id of another in their trace, such as the server's half of a Zipkin call.
+    pub repeated_ids: u64,
+    /// Spans with no duration, or an end before their start. They are kept, and last no time.
+    pub untimed: u64,
     /// Sum of durations.
     pub duration_ns: u128,
     /// Sum of self times.
     pub self_time_ns: u128,
 }
 
+impl Stats {
+    fn add(&mut self, other: &Self) {
+        self.records += other.records;
+        self.duplicates += other.duplicates;
+        self.traces += other.traces;
+        self.errors += other.errors;
+        self.orphans += other.orphans;
+        self.repeated_ids += other.repeated_ids;
+        self.untimed += other.untimed;
+        self.duration_ns += other.duration_ns;
+        self.self_time_ns += other.self_time_ns;
+    }
+}
+
+/// How often spans of one service had a child in another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Call {
+    /// The parents' service, by its place among the services.
+    pub caller: u16,
+    /// The children's service.
+    pub callee: u16,
+    /// The number of such children.
+    pub count: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Trace {
+    /// The high and low half.
+    pub(crate) id: [u64; 2],
+    pub(crate) start_ns: u64,
+    len: u32,
+}
+
+/// The traces of one bucket: the unit of parallel work.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Part {
+    pub(crate) spans: Vec<Span>,
+    pub(crate) traces: Vec<Trace>,
+    stats: Stats,
+    calls: HashMap<(u16, u16), u64>,
+}
+
+impl Part {
+    pub(crate) fn traces(&self) -> impl Iterator<Item = (&Trace, &[Span])> {
+        let mut rest = &self.spans[..];
+        self.traces
+            .iter()
+            .map_while(move |trace| Some((trace, rest.split_off(..trace.len as usize)?)))
+    }
+}
+
 /// Distinct spans linked into traces: the same for any order of records or split into files.
+///
+/// A [`Reader`](crate::Reader) makes them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spans {
-    events: Vec<Event>,
-    durations_ns: Vec<u64>,
-    trace_ids: Vec<[u64; 2]>,
+    pub(crate) parts: Vec<Part>,
     services: Vec<String>,
     operations: Vec<String>,
-    duplicates: u64,
-    orphans: u64,
+    shortened: bool,
+    calls: Vec<Call>,
+    stats: Stats,
+    digest: Digest,
+}
+
+/// One thread's memory for one bucket at a time.
+#[derive(Default)]
+struct Scratch {
+    gathered: Vec<Record>,
+    order: Vec<u64>,
+    sorted: Vec<Record>,
+    linker: Linker,
+}
+
+impl Scratch {
+    /// Sorts the gathered records by a hash of their trace, and then by every field.
+    fn sort(&mut self) {
+        let key = |(record, index): (&Record, u64)| record.trace_hash() >> 24 << 32 | index;
+        self.order.clear();
+        self.order.extend(self.gathered.iter().zip(0..).map(key));
+        self.order.sort_unstable();
+        self.sorted.clear();
+        for run in self.order.chunk_by(|a, b| a >> 32 == b >> 32) {
+            let from = self.sorted.len();
+            self.sorted.extend(run.iter().map(|&key| self.gathered[key as u32 as usize]));
+            self.sorted[from..].sort_unstable_by(|a, b| {
+                (a.trace, a.start_ns).cmp(&(b.trace, b.start_ns)).then_with(|| a.cmp(b))
+            });
+        }
+    }
 }
 
 impl Spans {
-    /// Merges the files' records, and computes each span's self time.
-    pub fn new(files: impl IntoIterator<Item = Records>) -> Result<Self> {
-        let mut chunks: Vec<Chunk> = files.into_iter().flat_map(|file| file.chunks).collect();
-        let count = chunks.iter().map(|chunk| chunk.records.len()).sum();
-        if count > MAX_EVENTS {
-            return Err(Error::TooManyEvents { count, limit: MAX_EVENTS });
-        }
-        let services = Names::sorted(chunks.iter().map(|chunk| &chunk.services));
-        let operations = Names::sorted(chunks.iter().map(|chunk| &chunk.operations));
-        chunks.par_iter_mut().for_each(|chunk| {
-            let places = (chunk.services.places(&services), chunk.operations.places(&operations));
-            for record in &mut chunk.records {
-                record.service = places.0[record.service as usize];
-                record.operation = places.1[record.operation as usize];
+    pub(crate) fn link(stores: Vec<Store>, services: Names, operations: Names) -> Self {
+        let shortened = operations.were_shortened();
+        let (services, service_places) = services.into_sorted();
+        let (operations, operation_places) = operations.into_sorted();
+        let hashes = |names: &[String]| -> Vec<u64> {
+            names.par_iter().map(|name| Digest::of(&[name.as_bytes()]).short()).collect()
+        };
+        let name_hashes = [hashes(&services), hashes(&operations)];
+        let renumber = |record: &Record| Record {
+            service: service_places[usize::from(record.service)],
+            operation: operation_places[record.operation as usize].into(),
+            ..*record
+        };
+        let link_bucket = |scratch: &mut Scratch, bucket: usize| {
+            scratch.gathered.clear();
+            for records in stores.iter().flat_map(|store| store.bucket(bucket)) {
+                scratch.gathered.extend(records.iter().map(renumber));
             }
-        });
-        let mut records = Vec::with_capacity(count);
-        chunks.into_iter().for_each(|chunk| records.extend(chunk.records));
-        records.par_sort_unstable();
-        records.dedup();
+            scratch.sort();
+            scratch.sorted.dedup();
+            let digest = Digest::of_table(&scratch.sorted);
+            let mut part = Part::default();
+            part.spans.reserve_exact(scratch.sorted.len());
+            for records in scratch.sorted.chunk_by_mut(|a, b| a.trace == b.trace) {
+                scratch.linker.add(records, &name_hashes, &mut part);
+            }
+            part.traces.shrink_to_fit();
+            part.stats.duplicates = scratch.gathered.len() as u64 - part.stats.records;
+            (part, digest)
+        };
+        // One scratch space for each thread, whose pages are then touched only once.
+        let spare = std::sync::Mutex::new(Vec::new());
+        let (parts, digests): (Vec<Part>, Vec<Digest>) = (0..BUCKETS)
+            .into_par_iter()
+            .map(|bucket| {
+                let mut scratch = spare.lock().expect("no panic").pop().unwrap_or_default();
+                let linked = link_bucket(&mut scratch, bucket);
+                spare.lock().expect("no panic").push(scratch);
+                linked
+            })
+            .unzip();
+        stores.into_par_iter().for_each(drop);
 
-        let traces = tree::traces(&records);
-        let (events, orphans) = tree::events(&traces);
-        Ok(Self {
-            events,
-            durations_ns: records.par_iter().map(|record| record.duration_ns).collect(),
-            trace_ids: traces.iter().map(|trace| trace[0].trace).collect(),
-            services,
-            operations,
-            duplicates: (count - records.len()) as u64,
-            orphans,
-        })
+        let mut stats = Stats { services: services.len() as u64, ..Stats::default() };
+        let mut counts: HashMap<_, u64> = HashMap::default();
+        for part in &parts {
+            stats.add(&part.stats);
+            part.calls.iter().for_each(|(&pair, count)| *counts.entry(pair).or_default() += count);
+        }
+        let call = |((caller, callee), count)| Call { caller, callee, count };
+        let mut calls: Vec<Call> = counts.into_iter().map(call).collect();
+        calls.sort_unstable();
+        let names = Digest::of_json(&(&services, &operations));
+        let digest = Digest::of(&[&Digest::of_table(&digests).0, &names.0]);
+        Self { parts, services, operations, shortened, calls, stats, digest }
     }
 
-    /// One event for each span, by trace and then start. The latency is the span's self time:
-    /// its duration less the time that at least one of its children covers.
-    pub fn events(&self) -> &[Event] {
-        &self.events
+    /// One event for each span, as the classic profiles see it. The latency is the span's self
+    /// time: its duration less the time that at least one of its children covers.
+    ///
+    /// Traces are numbered from 0 and the spans in each from 1; parents are left out.
+    pub fn events(&self) -> Vec<Event> {
+        let mut events = bytemuck::zeroed_vec(self.len());
+        let first_traces: Vec<usize> = (self.parts.iter())
+            .scan(0, |sum, part| Some(std::mem::replace(sum, *sum + part.traces.len())))
+            .collect();
+        let slices = split(&mut events, self.parts.iter().map(|part| part.spans.len()));
+        (slices, &self.parts, first_traces).into_par_iter().for_each(|(events, part, first)| {
+            let numbered = part.traces().zip(first as u32..).flat_map(|((_, spans), trace)| {
+                spans.iter().zip(1..).map(move |(span, number)| (trace, number, span))
+            });
+            for (event, (trace, number, span)) in events.iter_mut().zip(numbered) {
+                *event = Event {
+                    start_ns: span.start_ns,
+                    latency_ns: span.self_ns,
+                    span: number,
+                    parent: 0,
+                    entity: span.service.into(),
+                    trace,
+                    route: span.operation.into(),
+                    status: (span.flags & ERRED != 0).into(),
+                };
+            }
+        });
+        events
     }
 
     /// The services' names in sorted order, by [`Event::entity`].
@@ -173,34 +225,52 @@ impl Spans {
         &self.services
     }
 
-    /// The operations' names in sorted order, by [`Event::route`].
+    /// The operations' names in sorted order, by [`Event::route`]. An id in a name reads `#`.
     pub fn operations(&self) -> &[String] {
         &self.operations
     }
 
-    /// Counts and sums.
-    pub fn stats(&self) -> Stats {
-        let pairs: foldhash::HashSet<_> = self.events.iter().map(|e| (e.entity, e.route)).collect();
-        Stats {
-            records: self.events.len() as u64,
-            duplicates: self.duplicates,
-            traces: self.trace_ids.len() as u64,
-            services: self.services.len() as u64,
-            operations: pairs.len() as u64,
-            errors: self.events.par_iter().filter(|event| event.status != 0).count() as u64,
-            orphans: self.orphans,
-            duration_ns: self.durations_ns.par_iter().map(|&ns| u128::from(ns)).sum(),
-            self_time_ns: self.events.par_iter().map(|event| u128::from(event.latency_ns)).sum(),
-        }
+    /// Whether so many operations differed that their names were cut short.
+    pub fn operations_were_shortened(&self) -> bool {
+        self.shortened
     }
 
-    /// The digest of what the spans hold beyond their events.
-    pub(crate) fn context_digest(&self) -> Digest {
-        Digest::of(&[
-            &Digest::of_table(&self.durations_ns).0,
-            &Digest::of_table(&self.trace_ids).0,
-            &Digest::of_json(&self.services).0,
-            &Digest::of_json(&self.operations).0,
-        ])
+    /// Counts the distinct pairs of service and operation.
+    pub fn count_service_operations(&self) -> usize {
+        let pairs = |part: &Part| -> HashSet<_> {
+            part.spans.iter().map(|span| (span.service, span.operation)).collect()
+        };
+        self.parts.par_iter().flat_map_iter(pairs).collect::<HashSet<_>>().len()
+    }
+
+    /// The service graph, sorted.
+    pub fn calls(&self) -> &[Call] {
+        &self.calls
+    }
+
+    /// The number of spans.
+    pub fn len(&self) -> usize {
+        self.stats.records as usize
+    }
+
+    /// Whether there is no span.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The memory that the spans hold.
+    pub fn bytes(&self) -> u64 {
+        self.stats.records * size_of::<Span>() as u64
+            + self.stats.traces * size_of::<Trace>() as u64
+    }
+
+    /// Counts and sums.
+    pub fn stats(&self) -> Stats {
+        self.stats
+    }
+
+    /// The digest of every field that was read of every distinct record.
+    pub fn digest(&self) -> Digest {
+        self.digest
     }
 }

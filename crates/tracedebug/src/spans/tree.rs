@@ -1,120 +1,211 @@
-//! Groups sorted records into traces, and finds parents and self times.
+//! Finds each span's parent, and from the tree its self time, network gap and shape.
+//!
+//! Nothing here walks up or down the tree, so cycles and depth cost nothing.
 
-use foldhash::HashSet;
-use rayon::prelude::*;
+use foldhash::HashMap;
 
-use super::Record;
-use crate::cpu::split;
-use crate::gpu::params::Event;
+use super::merge::{merge, split_reused_id};
+use super::{Part, Trace};
+use crate::gpu::params::{
+    ERRED, ERRED_FIRST, NO_CALLEE, OPENS_SERVICE, OPENS_SIGNAL, SHAPE_BITS, Span,
+};
+use crate::read::Record;
 
-impl Record {
-    /// The readers refuse spans whose end overflows.
-    fn end_ns(&self) -> u64 {
-        self.start_ns + self.duration_ns
-    }
-}
-
-/// Cuts sorted records into traces.
-///
-/// Exports that number their traces and spans from 1 reuse ids from file to file. So a trace id
-/// names a new trace when, after a moment with no span open, its span ids come round again.
-pub(super) fn traces(records: &[Record]) -> Vec<&[Record]> {
-    let groups = records.par_chunk_by(|a, b| a.trace == b.trace);
-    groups.flat_map_iter(split_reused_id).collect()
-}
-
-fn split_reused_id(mut rest: &[Record]) -> impl Iterator<Item = &[Record]> {
-    std::iter::from_fn(move || {
-        let (mut len, mut seen_len) = (burst_len(rest)?, 0);
-        let mut seen = HashSet::default();
-        while let Some(more) = burst_len(&rest[len..]) {
-            seen.extend(rest[seen_len..len].iter().map(|record| record.span));
-            if rest[len..len + more].iter().any(|record| seen.contains(&record.span)) {
-                break;
-            }
-            (seen_len, len) = (len, len + more);
-        }
-        rest.split_off(..len)
-    })
-}
-
-/// The number of leading records up to the first moment with no span open.
-fn burst_len(records: &[Record]) -> Option<usize> {
-    let mut end_ns = records.first()?.end_ns();
-    let starts_later = |record: &Record| {
-        let later = record.start_ns > end_ns;
-        end_ns = end_ns.max(record.end_ns());
-        later
-    };
-    Some(records.iter().position(starts_later).unwrap_or(records.len()))
-}
-
-/// The traces' events, and the number of orphans among them.
-pub(super) fn events(traces: &[&[Record]]) -> (Vec<Event>, u64) {
-    let lengths = || traces.iter().map(|trace| trace.len());
-    let mut events = bytemuck::zeroed_vec(lengths().sum());
-    let orphans = (split(&mut events, lengths()), traces)
-        .into_par_iter()
-        .enumerate()
-        .map_init(Linker::default, |linker, (number, (events, trace))| {
-            for (event, record) in events.iter_mut().zip(*trace) {
-                *event = Event {
-                    start_ns: record.start_ns,
-                    latency_ns: record.duration_ns,
-                    span: record.span,
-                    parent: record.parent,
-                    entity: record.service,
-                    trace: number as u32,
-                    route: record.operation,
-                    status: record.error.into(),
-                };
-            }
-            linker.subtract_children(trace, events)
-        })
-        .sum();
-    (events, orphans)
+/// What is learned of one span from its relatives. Places count within the trace.
+#[derive(Clone, Copy, Default)]
+struct Node {
+    self_ns: u64,
+    /// The time up to which the children have been subtracted.
+    covered_until: u64,
+    parent: Option<u32>,
+    /// Children that the span waits for, and the last of them.
+    children: u32,
+    last_child: u32,
+    /// The child with children of its own that a sweep over the trace is comparing leaves with.
+    branch: Option<u32>,
+    shape: u32,
+    child_erred: bool,
+    is_wrapper: bool,
 }
 
 /// Scratch memory for one trace at a time.
 #[derive(Default)]
-struct Linker {
-    /// Span ids with their places in the trace, sorted.
-    ids: Vec<(u64, usize)>,
-    /// For each span, the time up to which its children have been subtracted.
-    covered_until: Vec<u64>,
+pub(super) struct Linker {
+    /// The place of each span id, while no id repeats.
+    places: HashMap<u64, u32>,
+    /// Otherwise each span's id, whether it is a server, and its place, sorted.
+    ids: Vec<(u64, bool, u32)>,
+    nodes: Vec<Node>,
+    keys: Vec<u64>,
 }
 
-impl Linker {
-    /// Turns durations into self times, and counts the orphans.
-    ///
-    /// Children arrive in order of start, so one mark for each parent gives their union.
-    fn subtract_children(&mut self, trace: &[Record], events: &mut [Event]) -> u64 {
-        self.ids.clear();
-        self.ids.extend(trace.iter().map(|record| record.span).zip(0..));
-        self.ids.sort_unstable();
-        self.covered_until.clear();
-        self.covered_until.extend(trace.iter().map(|record| record.start_ns));
+/// A hash of each service's name, and of each operation's.
+type NameHashes = [Vec<u64>; 2];
 
-        let mut orphans = 0;
-        for (place, child) in trace.iter().enumerate().filter(|(_, child)| child.parent != 0) {
-            let Some(parent) = self.find(child.parent, place) else {
-                orphans += 1;
-                continue;
-            };
-            let from = child.start_ns.max(self.covered_until[parent]);
-            let to = child.end_ns().min(trace[parent].end_ns());
-            if from < to {
-                events[parent].latency_ns -= to - from;
-                self.covered_until[parent] = to;
-            }
+impl Linker {
+    /// Adds the distinct, sorted records of one trace id to `part`.
+    pub(super) fn add(&mut self, records: &mut [Record], names: &NameHashes, part: &mut Part) {
+        // Clearing takes as long as the map is large, which one huge trace would make everyone pay.
+        self.places.clear();
+        self.places.shrink_to(8 * records.len().max(32));
+        self.ids.clear();
+        if records.iter().zip(0..).all(|(r, place)| self.places.insert(r.span, place).is_none()) {
+            return self.link(records, names, part);
         }
-        orphans
+        for trace in split_reused_id(merge(records)) {
+            self.ids.clear();
+            self.ids
+                .extend(trace.iter().zip(0..).map(|(r, at)| (r.span, r.has(Record::SERVER), at)));
+            self.ids.sort_unstable();
+            let repeated = self.ids.windows(2).filter(|pair| pair[0].0 == pair[1].0).count();
+            part.stats.repeated_ids += repeated as u64;
+            self.link(trace, names, part);
+        }
     }
 
-    /// Of the other spans with this id, the last before `child`, or else the first after it.
-    fn find(&self, id: u64, child: usize) -> Option<usize> {
-        let (before, after) = self.ids.split_at(self.ids.partition_point(|&at| at < (id, child)));
-        let mut near = before.last().into_iter().chain(after.iter().take(2));
-        near.find(|&&(span, place)| span == id && place != child).map(|&(_, place)| place)
+    fn link(&mut self, trace: &[Record], names: &NameHashes, part: &mut Part) {
+        self.adopt(trace, names, part);
+        self.find_wrappers(trace);
+        let timed = trace.iter().find(|record| !record.has(Record::NO_START));
+        let start_ns = timed.map_or(0, |record| record.start_ns);
+        part.traces.push(Trace { id: trace[0].trace, start_ns, len: trace.len() as u32 });
+        part.stats.traces += 1;
+
+        self.keys.clear();
+        for (place, record) in trace.iter().enumerate() {
+            let callee = self.charge(trace, place).1.wrapping_add(1);
+            self.keys
+                .push(u64::from(record.service) << 48 | u64::from(callee) << 32 | place as u64);
+        }
+        self.keys.sort_unstable();
+        let mut previous = !self.keys[0];
+        for &key in &self.keys {
+            let place = key as u32 as usize;
+            let (record, node) = (&trace[place], &self.nodes[place]);
+            let (charged_ns, callee) = self.charge(trace, place);
+            let (erred, changed) = (record.has(Record::ERROR), key ^ previous);
+            previous = key;
+            let flag = |flag: u16, set: bool| if set { flag } else { 0 };
+            part.spans.push(Span {
+                start_ns: if record.has(Record::NO_START) { start_ns } else { record.start_ns },
+                self_ns: node.self_ns,
+                trace_start_ns: start_ns,
+                charged_us: (charged_ns / 1000).try_into().unwrap_or(u32::MAX),
+                shape: node.shape >> (u32::BITS - SHAPE_BITS),
+                service: record.service,
+                operation: record.operation as u16,
+                callee,
+                flags: flag(OPENS_SERVICE, changed >> 48 != 0)
+                    | flag(OPENS_SIGNAL, changed >> 32 != 0)
+                    | flag(ERRED, erred)
+                    | flag(ERRED_FIRST, erred && !node.child_erred),
+            });
+            part.stats.records += 1;
+            part.stats.errors += u64::from(erred);
+            part.stats.untimed += u64::from(record.has(Record::NO_DURATION));
+            part.stats.duration_ns += u128::from(record.duration_ns);
+            part.stats.self_time_ns += u128::from(node.self_ns);
+        }
+    }
+
+    /// Gives each child to its parent. They arrive in order of start, so one mark for each parent
+    /// yields the union of their times.
+    fn adopt(&mut self, trace: &[Record], names: &NameHashes, part: &mut Part) {
+        self.nodes.clear();
+        self.nodes.extend(trace.iter().map(|record| Node {
+            self_ns: record.duration_ns,
+            covered_until: record.start_ns,
+            ..Node::default()
+        }));
+        self.keys.clear();
+        for (child, place) in trace.iter().zip(0..) {
+            let Some(at) = self.parent_of(child, place) else {
+                part.stats.orphans += u64::from(child.parent != 0);
+                continue;
+            };
+            self.nodes[place as usize].parent = Some(at);
+            let (parent, node) = (&trace[at as usize], &mut self.nodes[at as usize]);
+            if parent.service != child.service {
+                *part.calls.entry((parent.service, child.service)).or_default() += 1;
+            }
+            if child.has(Record::FOLLOWS) {
+                continue;
+            }
+            let (from, to) =
+                (child.start_ns.max(node.covered_until), child.end_ns().min(parent.end_ns()));
+            if from < to {
+                (node.self_ns, node.covered_until) = (node.self_ns - (to - from), to);
+            }
+            (node.children, node.last_child) = (node.children + 1, place);
+            node.child_erred |= child.has(Record::ERROR);
+            let name = names[0][usize::from(child.service)]
+                .wrapping_mul(names[1][child.operation as usize] | 1);
+            self.keys.push(u64::from(at) << 32 | name >> 32);
+        }
+        self.keys.sort_unstable();
+        self.keys.dedup();
+        for &key in &self.keys {
+            let node = &mut self.nodes[(key >> 32) as usize];
+            node.shape = node.shape.wrapping_add(key as u32);
+        }
+    }
+
+    /// A Zipkin server's parent is the client whose id it shares, and children belong to the server.
+    fn parent_of(&self, child: &Record, place: u32) -> Option<u32> {
+        if self.ids.is_empty() {
+            return self
+                .places
+                .get(&child.parent)
+                .copied()
+                .filter(|&at| at != place && child.parent != 0);
+        }
+        // Of the other such spans, the last before the child, or else the first after it.
+        let find = |id: u64, server: bool| {
+            let (before, after) =
+                self.ids.split_at(self.ids.partition_point(|&at| at < (id, server, place)));
+            let mut near = before.last().into_iter().chain(after.iter().take(2));
+            near.find(|other| id != 0 && (other.0, other.1) == (id, server) && other.2 != place)
+                .map(|other| other.2)
+        };
+        let client = child.has(Record::SERVER).then(|| find(child.span, false)).flatten();
+        client.or_else(|| find(child.parent, true)).or_else(|| find(child.parent, false))
+    }
+
+    /// Frameworks record a leaf beside the branch that it waits for. Such a leaf is in its parent's
+    /// service, and more than half covered by an earlier branch or by the next one.
+    fn find_wrappers(&mut self, trace: &[Record]) {
+        let mut visit = |place: usize, forward: bool| {
+            let (record, node) = (&trace[place], self.nodes[place]);
+            let Some(parent) = node.parent.map(|at| at as usize) else { return };
+            let branch = self.nodes[parent].branch.map(|at| &trace[at as usize]);
+            if node.children > 0 {
+                if !forward || branch.is_none_or(|branch| branch.end_ns() < record.end_ns()) {
+                    self.nodes[parent].branch = Some(place as u32);
+                }
+            } else if let Some(branch) = branch.filter(|_| trace[parent].service == record.service)
+            {
+                let from = branch.start_ns.max(record.start_ns);
+                let shared = branch.end_ns().min(record.end_ns()).saturating_sub(from);
+                self.nodes[place].is_wrapper |= shared > record.duration_ns / 2;
+            }
+        };
+        (0..trace.len()).for_each(|place| visit(place, true));
+        (0..trace.len()).rev().for_each(|place| visit(place, false));
+    }
+
+    /// The time that a span answers for, and the callee if that time was spent on the network.
+    ///
+    /// Two hosts' clocks may differ, so a lone remote child is compared by duration only. The
+    /// difference is the network's if the span is a client, which has a parent in its own service.
+    #[inline]
+    fn charge(&self, trace: &[Record], place: usize) -> (u64, u16) {
+        let (record, node) = (&trace[place], &self.nodes[place]);
+        let child = &trace[node.last_child as usize];
+        if node.children != 1 || child.service == record.service {
+            return (if node.is_wrapper { 0 } else { node.self_ns }, NO_CALLEE);
+        }
+        let is_client = node.parent.is_some_and(|at| trace[at as usize].service == record.service);
+        let callee = if is_client { child.service } else { NO_CALLEE };
+        (record.duration_ns.saturating_sub(child.duration_ns), callee)
     }
 }

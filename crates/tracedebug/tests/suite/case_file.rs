@@ -2,7 +2,7 @@
 
 use gpu_core::Backend;
 use serde_json::{Value, json};
-use tracedebug::{Analyzer, Error, Event, Mismatch, Parameters, Profile, sample_events};
+use tracedebug::{Analyzer, Claim, Error, Event, Mismatch, Parameters, Profile, sample_events};
 
 use crate::inputs::{analyze, profile, rough_events, shuffled};
 use crate::reference::sha256;
@@ -13,7 +13,7 @@ fn sample() -> Vec<Event> {
 
 fn verify(case: &Value, events: &[Event]) -> Result<(), Error> {
     let json = serde_json::to_vec(case).unwrap();
-    Analyzer::new(&Backend::cpu()).unwrap().verify(&json, events).map(drop)
+    Analyzer::new(&Backend::cpu()).unwrap().verify(&Claim::parse(&json)?, events, None).map(drop)
 }
 
 fn sample_case() -> Value {
@@ -46,7 +46,7 @@ gpu_core::backend_tests! {
         assert_eq!((case.episodes().len(), case.chain().len()), (0, 11));
         let file: Value = serde_json::from_slice(&case.to_json()).unwrap();
         assert_eq!(file["candidates"].as_array().unwrap().len(), case.candidates().len());
-        assert_eq!(analyzer.verify(&case.to_json(), &events).unwrap(), case);
+        assert_eq!(analyzer.verify(&Claim::parse(&case.to_json()).unwrap(), &events, None).unwrap(), case.digest());
     }
 }
 

@@ -43,15 +43,15 @@ impl Folder {
 gpu_core::backend_tests! {
     fn the_example_blames_the_callee_and_verifies(backend) {
         let folder = Folder::new(backend);
-        let (status, report) = folder.run("analyze spans.csv --out case.json");
+        let (status, report) = folder.run("analyze spans.csv --baseline normal.csv --out case.json");
         assert_eq!((status, &report["backend"]), (0, &backend.to_string().into()));
         let incidents: Vec<_> = report["incidents"].as_array().unwrap().iter().map(|incident| {
             let second = incident["start_unix_s"].as_f64().unwrap() - 1_767_225_600.;
-            (incident["suspects"][0]["service"].as_str().unwrap(), incident["kind"].as_str().unwrap(), second)
+            (incident["suspects"][0]["service"].as_str().unwrap(), incident["suspects"][0]["symptoms"][0].as_str().unwrap(), second)
         }).collect();
-        assert_eq!(incidents, [("payments", "latency_ramp", 40.), ("cart", "error_burst", 100.)]);
+        assert_eq!(incidents, [("payments", "stall", 40.), ("cart", "errors", 130.)]);
 
-        let (status, verdict) = folder.run("verify case.json spans.csv");
+        let (status, verdict) = folder.run("verify case.json spans.csv --baseline normal.csv");
         assert_eq!((status, &verdict["digest"]), (0, &report["digest"]));
     }
 }
@@ -70,10 +70,10 @@ fn stats_count_the_example_once() {
     let (_, stats) = Folder::new(&Backend::cpu()).run("stats spans.csv spans.csv");
     let fields =
         ["records", "duplicates", "traces", "services", "errors", "orphans", "self_time_ns"];
-    // 1 ms for each span, and twice a second 3, 6, ... 60 ms more.
+    // 1 ms for each span, and 200 ms more for 40 of them.
     assert_eq!(
         fields.map(|name| stats[name].as_u64().unwrap()),
-        [720, 720, 240, 3, 12, 0, 1_980_000_000]
+        [1080, 1080, 360, 3, 12, 0, 9_080_000_000]
     );
 }
 
@@ -97,14 +97,47 @@ fn bad_input_has_status_2_and_touches_no_file() {
     folder.write("cut.csv", &spans[..spans.len() - 20]);
     folder.write("case.json", "{}");
     for (arguments, message) in [
-        ("analyze cut.csv --out case.json", "cut.csv: line 725: the row has 6 fields"),
+        ("analyze cut.csv --out case.json", "cut.csv: line 1085: the row has 6 fields"),
         ("analyze spans.csv --out ./spans.csv", "./spans.csv: this output would replace an input"),
         ("stats absent.csv", "cannot read absent.csv"),
-        ("stats case.json", "case.json: line 1: no header"),
+        ("analyze case.json", "the input holds no spans"),
+        ("analyze spans.csv --baseline case.json", "the baseline holds no spans"),
+        (
+            "analyze normal.csv --baseline spans.csv --html spans.csv",
+            "spans.csv: this output would",
+        ),
+        ("analyze spans.csv --max-gap 3", "--max-gap works only with a classic"),
+        ("analyze spans.csv --profile d16 --baseline normal.csv", "--baseline works only with the"),
+        ("analyze - --baseline -", "standard input can be read only once"),
         ("verify case.json spans.csv", "case.json: not a tracedebug case file"),
     ] {
         let (status, error) = folder.error(arguments);
         assert!(status == 2 && error.starts_with(message), "{error}");
     }
     assert_eq!((folder.read("spans.csv"), folder.read("case.json")), (spans, "{}".to_owned()));
+}
+
+#[test]
+fn standard_input_and_any_thread_count_give_the_same_digest() {
+    let folder = Folder::new(&Backend::cpu());
+    let mut command = gpu_core::testing::binary(env!("CARGO_BIN_EXE_tracedebug"));
+    command.args(["analyze", "-", "--json", "--threads", "5"]);
+    let output =
+        command.stdin(fs::File::open(folder.dir.path().join("spans.csv")).unwrap()).output();
+    let piped: Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+    assert_eq!(piped["digest"], folder.run("analyze spans.csv --threads 1").1["digest"]);
+    assert_eq!(piped["incidents"][0]["suspects"][0]["service"], "payments");
+}
+
+#[test]
+fn names_stay_text_in_the_report() {
+    let folder = Folder::new(&Backend::cpu());
+    let hostile =
+        folder.read("spans.csv").replace(",payments,Charge", ",<img src='x'>\x1b,</svg><script>");
+    folder.write("hostile.csv", &hostile);
+    assert_eq!(folder.run("analyze hostile.csv --html report.html").0, 0);
+    let page = folder.read("report.html");
+    assert!(page.contains("<h1>Likely cause: &#60;img src=&#39;x&#39;&#62;\u{fffd}</h1>"));
+    assert!(!["<img", "<script", "\x1b", "http:", "https:"].iter().any(|text| page.contains(text)));
+    assert_eq!(page.matches("</svg>").count(), 2);
 }

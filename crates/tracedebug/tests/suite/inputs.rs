@@ -5,7 +5,7 @@ use gpu_core::Backend;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use tracedebug::{Analyzer, CaseFile, Event, Input, Parameters, Profile};
+use tracedebug::{Analyzer, CaseFile, Event, Input, Parameters, Profile, Reader, Spans};
 
 pub(crate) const PROFILES: [Profile; 4] =
     [Profile::D16, Profile::D64, Profile::D128, Profile::D205];
@@ -20,6 +20,23 @@ pub(crate) fn profile(profile: Profile) -> Parameters {
 
 pub(crate) fn analyze<'a>(backend: &Backend, input: impl Into<Input<'a>>) -> CaseFile {
     Analyzer::new(backend).unwrap().analyze(input, &Parameters::default()).unwrap()
+}
+
+pub(crate) fn read(inputs: &[impl AsRef<[u8]>]) -> Spans {
+    let reader = Reader::new();
+    inputs.iter().for_each(|input| drop(reader.read(input.as_ref()).unwrap()));
+    reader.finish().unwrap()
+}
+
+pub(crate) fn refusal(input: impl AsRef<[u8]>) -> String {
+    Reader::new().read(input.as_ref()).unwrap_err().to_string()
+}
+
+/// Self times in microseconds, in order of start.
+pub(crate) fn self_us(spans: &Spans) -> Vec<u64> {
+    let mut events = spans.events();
+    events.sort_by_key(|event| (event.start_ns, event.entity));
+    events.iter().map(|event| event.latency_ns / 1000).collect()
 }
 
 pub(crate) fn event(entity: u32, start_ns: u64, latency_ns: u64) -> Event {

@@ -4,7 +4,11 @@ mod case_file;
 #[cfg(feature = "cli")]
 mod cli;
 mod device;
+mod formats;
+mod incidents;
 mod inputs;
+mod learned_case;
 mod pipeline;
 mod reference;
+mod shop;
 mod spans;

@@ -6,28 +6,19 @@ use gpu_core::Backend;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use tracedebug::{Records, Spans};
+use tracedebug::{Columns, Reader, Spans};
 
-use crate::inputs::analyze;
+use crate::inputs::{self, analyze, refusal, self_us};
 
 const HEADER: &str = "trace_id,span_id,parent_id,service,operation,start_us,duration_us\n";
 const ROWS: &str = "a1,1,,web,GET /,100,50\na1,2,1,db,query,110,20\nb2,1,,web,GET /cart,300,7\n";
 
 fn read(text: &str) -> Spans {
-    Spans::new([Records::from_csv(text).unwrap()]).unwrap()
+    inputs::read(&[text])
 }
 
 fn files(bodies: &[&str]) -> Spans {
-    Spans::new(bodies.iter().map(|rows| Records::from_csv(&format!("{HEADER}{rows}")).unwrap()))
-        .unwrap()
-}
-
-fn self_us(spans: &Spans) -> Vec<u64> {
-    spans.events().iter().map(|event| event.latency_ns / 1000).collect()
-}
-
-fn refusal(text: &str) -> String {
-    Records::from_csv(text).unwrap_err().to_string()
+    inputs::read(&bodies.iter().map(|rows| format!("{HEADER}{rows}")).collect::<Vec<_>>())
 }
 
 #[test]
@@ -47,12 +38,12 @@ fn self_time_is_the_time_that_no_child_covers() {
             })
             .collect();
         let line = |[id, parent, start, length]: &[u64; 4]| {
-            format!("1,{id},{parent},s,o,{start},{length}\n")
+            format!("1,{id},{parent},s{id},o,{start},{length}\n")
         };
         let read = files(&[&spans.iter().map(line).collect::<String>()]);
         assert_eq!(read.stats().records, 8);
         for event in read.events() {
-            let [id, _, start, length] = spans[event.span as usize - 1];
+            let [id, _, start, length] = spans[event.entity as usize];
             let covers =
                 |c: &[u64; 4], t| c[1] == id && c[0] != id && (c[2]..c[2] + c[3]).contains(&t);
             let free = (start..start + length).filter(|&t| !spans.iter().any(|c| covers(c, t)));
@@ -73,7 +64,7 @@ fn one_parent_takes_100_000_children_across_chunks() {
         (self_us(&spans)[0], spans.stats().records, spans.stats().services),
         (100_000, 100_001, 5)
     );
-    assert!(refusal(&format!("{HEADER}{rows}1,2\n")).starts_with("line 100003:"));
+    assert!(refusal(format!("{HEADER}{rows}1,2\n")).starts_with("line 100003:"));
 }
 
 #[test]
@@ -126,7 +117,7 @@ fn pods_become_services() {
 #[test]
 fn errors_are_read_and_other_columns_reported() {
     let text = format!("{},host,Error\n1,1,,a,x,0,1,h,TRUE\n2,1,,a,x,0,1,h,\n", HEADER.trim());
-    assert_eq!(Records::from_csv(&text).unwrap().unused_columns(), ["host"]);
+    assert_eq!(Reader::new().read(text.as_bytes()).unwrap().unused_columns, ["host"]);
     assert_eq!(read(&text).stats().errors, 1);
 }
 
@@ -144,11 +135,15 @@ fn files_as_people_save_them_read_the_same() {
         clean.lines().map(quoted).collect(),
         clean.trim().to_owned(),
         format!("\u{feff}{clean}"),
+        format!("[export]\n{clean}"),
         format!("Export of 3 May\n\n# by service, operation\n{clean}"),
         format!("{}{ROWS}", HEADER.to_uppercase().replace('_', " ")),
     ] {
         assert_eq!(read(&text), read(&clean), "{text:?}");
     }
+    let wide: Vec<u8> =
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(inputs::read(&[wide]), read(&clean));
     assert_eq!(files(&["1,1,,a,\"x,\ny\",0,1\n"]).operations(), ["x,\ny"]);
 }
 
@@ -163,20 +158,94 @@ fn faults_name_line_column_and_value() {
         ("1,1,,a,x,1.7e15,5", "`start_us` is \"1.7e15\""),
         ("1,1,,a,x,1700000000000000000,5", "`start_us` is \"1700000000000000000\""),
         ("1,1,,a,x,5,-5", "`duration_us` is \"-5\""),
-        ("1,1,,a,x,18446744073709551,5", "`duration_us` is \"5\""),
+        ("1,1,,a,x,5,99999999999999", "a span lasts"),
+        ("1,0123456789abcde@,,a,x,5,5", "`span_id` is"),
     ] {
         for line_end in ["\n", "\r\n", "\r"] {
-            let refusal = refusal(&format!("{HEADER}{ROWS}\n{row}\n").replace('\n', line_end));
+            let refusal = refusal(format!("{HEADER}{ROWS}\n{row}\n").replace('\n', line_end));
             assert!(refusal.starts_with(&format!("line 6: {message}")), "{refusal}");
         }
     }
     assert_eq!(
-        refusal(&HEADER.replace("start_us", "start_ms")),
+        refusal(HEADER.replace("start_us", "start_ms")),
         "line 1: the header has no column `start_us`"
     );
     assert_eq!(
-        refusal(&format!("\nservice,{HEADER}")),
+        refusal(format!("\nservice,{HEADER}")),
         "line 2: the header has two columns `service`"
     );
-    assert!(refusal("").contains("no header") && refusal(ROWS).contains("no header"));
+    assert!(refusal("").contains("empty") && refusal(ROWS).contains("no header"));
+}
+
+#[test]
+fn other_layouts_are_read_by_mapping() {
+    let mapping = "trace=T,span=S,parent=P,operation=Op,start=At:s,end=Until:ms,error=Code";
+    let reader = Reader::new().with_columns(Some(mapping.parse().unwrap()));
+    let text = "T,S,P,Service,Op,At,Until,Code\n\
+                a1,1,,web,GET /,1970-01-01T01:00:00.0001+01:00,0.150,200\n\
+                00000000-0000-0000-0000-0000000000a1,2,1,db,query,1970-01-01 00:00:00.00011,0.13,OK\n";
+    reader.read(text.as_bytes()).unwrap();
+    reader.read(format!("{HEADER}b2,1,,web,GET /cart,300,7").as_bytes()).unwrap();
+    assert_eq!(reader.finish().unwrap(), files(&[ROWS]));
+    for wrong in ["start=At", "start=At:days", "colour=red", "trace", "trace="] {
+        assert!(wrong.parse::<Columns>().is_err(), "{wrong}");
+    }
+}
+
+#[test]
+fn quoted_line_ends_survive_any_cut_into_blocks() {
+    let row =
+        |i: u64| format!("{i:x},1,,a,\"x\n\"\"{}\n\",{i},{}\n", "y".repeat(i as usize % 7), i % 9);
+    let text = HEADER.to_owned() + &(1..=60_000).map(row).collect::<String>();
+    let spans = read(&text);
+    assert_eq!(self_us(&spans), (1..=60_000).map(|i| i % 9).collect::<Vec<_>>());
+    assert!(refusal(format!("{text}1,2\n")).starts_with("line 180002:"));
+
+    let path = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&path, format!("\u{feff}{text}")).unwrap();
+    let reader = Reader::new();
+    reader.read_file(&path.reopen().unwrap()).unwrap();
+    assert!(reader.finish().unwrap() == spans);
+}
+
+#[test]
+fn a_million_names_with_ids_are_a_few_operations_in_any_order() {
+    let row = |i: u64| {
+        let id = i.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let name = match i % 3 {
+            0 => format!("GET /v1/users/{i}/cart"),
+            1 => format!("job {:08x}-{:04x}-4abc-beef-{:012x}", id >> 32, id as u16, id >> 16),
+            _ => format!("load order{i:03}"),
+        };
+        format!("{:x},1,,a,{name},{i},1\n", i + 1)
+    };
+    let forward = files(&[&(0..1_000_000).map(row).collect::<String>()]);
+    assert_eq!(forward.operations(), ["GET /v1/users/#/cart", "job #", "load #"]);
+    let backward = files(&[&(0..1_000_000).rev().map(row).collect::<String>()]);
+    assert_eq!(backward.digest(), forward.digest());
+}
+
+#[test]
+fn too_many_names_without_digits_are_cut_alike_in_any_order() {
+    let row = |i: u32| {
+        let word: String =
+            (0..5).map(|place| char::from(b'g' + (i >> (4 * place) & 15) as u8)).collect();
+        format!("{:x},1,,a,GET /profiles/{word},{i},1\n", i + 1)
+    };
+    let forward = files(&[&(0..40_000).map(row).collect::<String>()]);
+    assert!(forward.operations_were_shortened());
+    assert_eq!(forward.operations().len(), 256);
+    assert!(files(&[&(0..40_000).rev().map(row).collect::<String>()]) == forward);
+}
+
+#[test]
+fn limits_stop_the_reading() {
+    let rows = |service: fn(u32) -> u32| -> String {
+        (1..40_000).map(|i| format!("{i:x},1,,s{},x,{i},1\n", service(i))).collect()
+    };
+    assert!(refusal(format!("{HEADER}{}", rows(|i| i))).contains("more services than the limit"));
+    let reader = Reader::new().with_memory_limit(Some(1 << 20));
+    let refused = reader.read(format!("{HEADER}{}", rows(|_| 0)).as_bytes());
+    assert!(matches!(refused, Err(tracedebug::Error::Backend(gpu_core::Error::OutOfMemory(_)))));
+    assert!(matches!(reader.finish(), Err(tracedebug::Error::Incomplete)));
 }

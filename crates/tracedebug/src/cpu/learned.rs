@@ -1,0 +1,111 @@
+//! The learned pipeline's work on each span: it becomes a key, and equal keys are counted.
+
+use gpu_core::Backend;
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::gpu::params::{
+    BIN_BITS, FAILED, Layout, MARK_BITS, NO_CALLEE, ODD, OPENS_SERVICE, OPENS_SIGNAL, PERIOD_BITS,
+    Periods, SLOW, STALLED, Span,
+};
+use crate::learned::{Counted, Counter, Judge, Norms, Profile, bin};
+use crate::spans::{Part, Spans};
+
+/// Ranges of keys that are merged on their own, for each thread.
+const RANGES_PER_THREAD: usize = 8;
+/// What the counts of one span take at most, before and after they are merged.
+const COUNT_BYTES: u64 = 32;
+
+/// Sorts and counts the keys that `keys` appends for each part.
+pub(crate) fn count<K: Ord + Copy + Send + Sync>(
+    parts: &[Part],
+    keys: impl Fn(&Part, &mut Vec<K>) + Sync,
+) -> Vec<(K, u32)> {
+    let count_part = |scratch: &mut Vec<K>, part: &Part| {
+        scratch.clear();
+        keys(part, scratch);
+        scratch.sort_unstable();
+        let mut counted = Vec::with_capacity(scratch.chunk_by(K::eq).count());
+        counted.extend(scratch.chunk_by(K::eq).map(|run| (run[0], run.len() as u32)));
+        counted
+    };
+    let lists: Vec<Vec<(K, u32)>> = parts.par_iter().map_init(Vec::new, count_part).collect();
+
+    // Traces fall into parts at random, so the longest list is a fair sample of all.
+    let sample = lists.iter().max_by_key(|list| list.len()).map_or(&[][..], |list| list);
+    let step = sample.len().div_ceil(RANGES_PER_THREAD * rayon::current_num_threads()).max(64);
+    let cuts: Vec<K> = sample.iter().skip(step).step_by(step).map(|&(key, _)| key).collect();
+    let merge_range = |range: usize| {
+        let mut merged = Vec::new();
+        for list in &lists {
+            let before = |cut: &K| list.partition_point(|(key, _)| key < cut);
+            let start = range.checked_sub(1).map_or(0, |cut| before(&cuts[cut]));
+            merged.extend_from_slice(&list[start..cuts.get(range).map_or(list.len(), before)]);
+        }
+        merged.sort_unstable_by_key(|&(key, _)| key);
+        merged.dedup_by(|later, first| {
+            let same = later.0 == first.0;
+            first.1 += if same { later.1 } else { 0 };
+            same
+        });
+        merged.shrink_to_fit();
+        merged
+    };
+    let ranges: Vec<_> = (0..=cuts.len()).into_par_iter().map(merge_range).collect();
+    drop(lists);
+    ranges.concat()
+}
+
+pub(crate) struct Workspace {
+    pub(crate) backend: Backend,
+}
+
+impl Counter for Workspace {
+    fn load(&mut self, spans: &Spans) -> Result<()> {
+        Ok(self.backend.check_memory("counts", spans.stats().records * COUNT_BYTES)?)
+    }
+
+    fn profile(&mut self, spans: &Spans, periods: Periods) -> Result<Profile> {
+        let period = |span: &Span| periods.of(span.trace_start_ns) as u64;
+        let latency = |span: &Span| {
+            (span.class() << PERIOD_BITS | period(span)) << BIN_BITS | bin(span.charged_us)
+        };
+        let shape = |span: &Span| span.shape_key() << PERIOD_BITS | period(span);
+        Ok(Profile {
+            latencies: count(&spans.parts, |part, keys| {
+                keys.extend(part.spans.iter().map(latency))
+            }),
+            shapes: count(&spans.parts, |part, keys| keys.extend(part.spans.iter().map(shape))),
+        })
+    }
+
+    fn observe(
+        &mut self,
+        spans: &Spans,
+        norms: &Norms,
+        signals: &[u32],
+        layout: Layout,
+    ) -> Result<Counted> {
+        let judge = Judge::new(norms);
+        Ok(count(&spans.parts, |part, keys| {
+            // Where the key of the current service's own signal is, which comes first.
+            let mut own = None;
+            for span in &part.spans {
+                if span.flags & OPENS_SERVICE != 0 {
+                    own = (span.callee == NO_CALLEE).then_some(keys.len());
+                }
+                if span.flags & OPENS_SIGNAL != 0 {
+                    let signal = signals.partition_point(|&other| other < span.signal()) as u64;
+                    let window = span.trace_start_ns / layout.window_ns - layout.first_window;
+                    keys.push((signal << layout.window_bits | window) << MARK_BITS);
+                }
+                let marks = judge.marks(span);
+                if marks != 0 {
+                    let last = keys.len() - 1;
+                    keys[last] |= u64::from(marks & (SLOW | STALLED));
+                    own.inspect(|&own| keys[own] |= u64::from(marks & (FAILED | ODD)));
+                }
+            }
+        }))
+    }
+}

@@ -1,0 +1,142 @@
+//! Merges alarms into incidents, and ranks the services that may have caused each.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::Services;
+use super::alarms::{ANY, Raised, Scope, Symptom, scopes};
+use super::cusum::ONE;
+use super::windows::{SignalWindow, Windows, during};
+use crate::gpu::params::NO_CALLEE;
+use crate::spans::{Call, Spans};
+
+/// Alarms that are at most this many windows apart are one incident.
+pub(super) const MERGE_GAP: u64 = 30;
+/// A caller's share of the blame for a slow link, in percent of the callee's: it breaks the tie.
+pub(super) const CALLER_PERCENT: i64 = 90;
+
+/// An incident before it is put in words.
+pub(super) struct Cluster<'a> {
+    pub(super) windows: Range<u64>,
+    pub(super) alarms: Vec<&'a Raised>,
+    /// Likeliest first.
+    pub(super) blamed: Vec<Blamed<'a>>,
+}
+
+pub(super) struct Blamed<'a> {
+    pub(super) service: u16,
+    pub(super) score: i64,
+    /// The alarms that add to the score, with what each adds, most first.
+    pub(super) shares: Vec<(i64, &'a Raised)>,
+}
+
+/// The input's calls, and with a count of 0 those that only the baseline has. Sorted by callee.
+pub(super) fn service_graph(
+    input: &Spans,
+    baseline: Option<&Spans>,
+    services: &Services,
+) -> Vec<Call> {
+    let earlier = baseline.into_iter().flat_map(Spans::calls).map(|call| Call {
+        caller: services.renumber(call.caller),
+        callee: services.renumber(call.callee),
+        count: 0,
+    });
+    let mut calls: Vec<Call> = input.calls().iter().copied().chain(earlier).collect();
+    calls.sort_by_key(|call| (call.callee, call.caller));
+    calls.dedup_by_key(|call| (call.callee, call.caller));
+    calls
+}
+
+pub(super) fn callers(calls: &[Call], callee: u16) -> impl Iterator<Item = u16> {
+    let from = calls.partition_point(|call| call.callee < callee);
+    calls[from..].iter().take_while(move |call| call.callee == callee).map(|call| call.caller)
+}
+
+/// The incidents in order of time. They do not overlap.
+pub(super) fn cluster<'a>(
+    alarms: &'a [Raised],
+    windows: &Windows,
+    calls: &[Call],
+) -> Vec<Cluster<'a>> {
+    let mut by_start: Vec<&Raised> = alarms.iter().collect();
+    by_start.sort_by_key(|alarm| alarm.rise.windows.start);
+    let mut clusters: Vec<Cluster> = Vec::new();
+    for alarm in by_start {
+        let windows = alarm.rise.windows.clone();
+        match clusters.last_mut().filter(|last| windows.start <= last.windows.end + MERGE_GAP) {
+            Some(last) => {
+                last.windows.end = last.windows.end.max(windows.end);
+                last.alarms.push(alarm);
+            }
+            None => clusters.push(Cluster { windows, alarms: vec![alarm], blamed: Vec::new() }),
+        }
+    }
+    let scopes = scopes(windows);
+    clusters.par_iter_mut().for_each(|cluster| cluster.blame(&scopes, calls));
+    clusters
+}
+
+impl<'a> Cluster<'a> {
+    /// Own time and first errors already leave out what a caller only waits for or passes on.
+    /// What remains ambiguous is a slow link, and a callee that has gone silent.
+    fn blame(&mut self, scopes: &BTreeMap<Scope, Vec<&[SignalWindow]>>, calls: &[Call]) {
+        let mut slow_shares: HashMap<Scope, i64> = HashMap::default();
+        // An end whose other links on that side are healthy is not the likely cause.
+        let mut weigh = |evidence: i64, side: Scope| {
+            let share = slow_shares.entry(side).or_insert_with(|| {
+                let rows = scopes[&side].iter().flat_map(|rows| during(rows, &self.windows));
+                let (slow, traces) = rows.fold((0, 0), |(slow, traces), row| {
+                    (slow + i64::from(row.slow), traces + i64::from(row.traces))
+                });
+                slow * ONE / traces.max(1)
+            });
+            (i128::from(evidence) * i128::from(*share) / i128::from(ONE)) as i64
+        };
+        let drops = self.alarms.iter().filter(|alarm| alarm.symptom == Symptom::TrafficDrop);
+        let silent: HashSet<u16> = drops.map(|alarm| alarm.scope.0).collect();
+        let mut silent_callees: HashMap<u16, Vec<u16>> = HashMap::default();
+        for &callee in &silent {
+            callers(calls, callee)
+                .for_each(|caller| silent_callees.entry(caller).or_default().push(callee));
+        }
+
+        let mut shares: BTreeMap<u16, Vec<(i64, &Raised)>> = BTreeMap::new();
+        for &alarm in &self.alarms {
+            let ((service, callee), evidence) = (alarm.scope, alarm.rise.peak);
+            let mut add =
+                |service: u16, share: i64| shares.entry(service).or_default().push((share, alarm));
+            match (alarm.symptom, silent_callees.get(&service)) {
+                _ if callee != NO_CALLEE => {
+                    if service != ANY {
+                        add(service, weigh(evidence, (service, ANY)) * CALLER_PERCENT / 100);
+                    }
+                    if callee != ANY {
+                        add(callee, weigh(evidence, (ANY, callee)));
+                    }
+                }
+                // Whoever misses a silent callee or fails to reach it points at that callee.
+                (Symptom::Errors | Symptom::Structure, Some(missed)) => {
+                    add(service, evidence / 2);
+                    missed.iter().for_each(|&callee| add(callee, evidence / missed.len() as i64));
+                }
+                // Silence spreads to callees.
+                (Symptom::TrafficDrop, _)
+                    if callers(calls, service).any(|c| silent.contains(&c)) =>
+                {
+                    add(service, evidence / 2);
+                }
+                _ => add(service, evidence),
+            }
+        }
+        let blamed = |(service, mut shares): (u16, Vec<(i64, &'a Raised)>)| {
+            shares.sort_by_key(|&(share, _)| Reverse(share));
+            Blamed { service, score: shares.iter().map(|&(share, _)| share).sum(), shares }
+        };
+        self.blamed = shares.into_iter().map(blamed).collect();
+        self.blamed.sort_by_key(|blamed| Reverse(blamed.score));
+    }
+}
