@@ -12,6 +12,12 @@ use crate::driver::{Handle, cu, sys};
 use crate::kernel::Function;
 use crate::{Device, Error, Result, Stream, lock};
 
+/// A programmatic dependency, from the port that `gpu_core::release_next()` opens.
+const OVERLAP: sys::CUgraphEdgeData =
+    sys::CUgraphEdgeData { from_port: 1, to_port: 0, type_: 1, reserved: [0; 5] };
+const ARCHITECTURE_WITH_OVERLAP: i32 = 90;
+const DRIVER_WITH_OVERLAP: i32 = 12_030;
+
 /// Recorded launches. It keeps their buffers and kernels alive.
 ///
 /// Pointers and parameters are frozen: keep what changes between replays in device memory.
@@ -94,13 +100,18 @@ impl Recorder {
         &mut self,
         function: Function,
         node: &sys::CUDA_KERNEL_NODE_PARAMS,
+        overlaps: bool,
     ) -> Result<()> {
         if self.finished {
             return Err(Error::Recording { operation: "a launch after the recording ended" });
         }
         let previous = self.last.0;
-        let (after, count) =
-            if previous.is_null() { (ptr::null(), 0) } else { (&raw const previous, 1) };
+        let overlaps = overlaps && !previous.is_null() && self.can_overlap(&function)?;
+        let (after, count) = if previous.is_null() || overlaps {
+            (ptr::null(), 0)
+        } else {
+            (&raw const previous, 1)
+        };
         // SAFETY: the caller's promise; `previous` is a node of this graph.
         unsafe {
             cu!(
@@ -108,8 +119,29 @@ impl Recorder {
                 cuGraphAddKernelNode_v2(&mut self.last.0, self.graph.0, after, count, node)
             )
         }?;
+        if overlaps {
+            // SAFETY: both are kernel nodes of this graph.
+            unsafe {
+                cu!(
+                    self.device.context(),
+                    cuGraphAddDependencies_v2(self.graph.0, &previous, &self.last.0, &OVERLAP, 1)
+                )
+            }?;
+        }
         self.kept.functions.push(function);
         Ok(())
+    }
+
+    /// Code for an older architecture does not wait, even where a newer GPU runs it.
+    fn can_overlap(&self, function: &Function) -> Result<bool> {
+        use sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_PTX_VERSION as ARCHITECTURE;
+        let (context, mut architecture) = (self.device.context(), 0);
+        // SAFETY: the function is loaded, and the pointer is to a live local.
+        unsafe {
+            cu!(context, cuFuncGetAttribute(&mut architecture, ARCHITECTURE, function.handle()))
+        }?;
+        Ok(architecture >= ARCHITECTURE_WITH_OVERLAP
+            && context.info.driver_version >= DRIVER_WITH_OVERLAP)
     }
 }
 

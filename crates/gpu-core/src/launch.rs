@@ -19,12 +19,13 @@ pub struct Grid {
     rows: usize,
     threads: u32,
     shared_bytes: usize,
+    overlaps: bool,
 }
 
 impl Grid {
     /// `blocks` blocks of `threads` threads.
     pub const fn blocks(blocks: usize, threads: u32) -> Self {
-        Self { blocks, rows: 1, threads, shared_bytes: 0 }
+        Self { blocks, rows: 1, threads, shared_bytes: 0, overlaps: false }
     }
 
     /// Enough blocks of `threads` threads to give each of `items` a thread.
@@ -42,6 +43,13 @@ impl Grid {
     #[must_use]
     pub const fn shared_bytes(self, shared_bytes: usize) -> Self {
         Self { shared_bytes, ..self }
+    }
+
+    /// Lets a recorded launch start before the one ahead of it ends, on GPUs that can. Its threads
+    /// must call `gpu_core::await_previous()` before they write, or read what is not constant.
+    #[must_use]
+    pub const fn overlapping(self) -> Self {
+        Self { overlaps: true, ..self }
     }
 }
 
@@ -87,7 +95,7 @@ impl Stream {
         let mut binder = Binder { stream: self, outcome: Ok(()) };
         let mut params = params(&mut binder);
         binder.outcome?;
-        let Grid { blocks, rows, threads, shared_bytes } = grid;
+        let Grid { blocks, rows, threads, shared_bytes, overlaps } = grid;
         if blocks == 0 || rows == 0 {
             return Ok(());
         }
@@ -135,6 +143,6 @@ impl Stream {
             ctx: ptr::null_mut(),
         };
         // SAFETY: as above.
-        unsafe { lock(recorder).append(function, &node) }
+        unsafe { lock(recorder).append(function, &node, overlaps) }
     }
 }

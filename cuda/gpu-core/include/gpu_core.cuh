@@ -25,4 +25,18 @@ __device__ __forceinline__ T* dynamic_shared() {
     return reinterpret_cast<T*>(gpu_core_dynamic_shared);
 }
 
+/// Lets the next launch start now, if it is `Grid::overlapping`.
+__device__ __forceinline__ void release_next() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/// In a launch that is `Grid::overlapping`, waits for the one before it and for all its writes.
+__device__ __forceinline__ void await_previous() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 }  // namespace gpu_core

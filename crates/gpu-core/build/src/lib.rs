@@ -21,6 +21,8 @@ pub use toolkit::find_nvcc;
 /// What a build script returns.
 pub type Result<T, E = Box<dyn std::error::Error + Send + Sync>> = std::result::Result<T, E>;
 
+const ARCH_WITH_OVERLAP: u32 = 90;
+
 /// The kernels in the `cuda` folder of the crate being built.
 #[derive(Debug)]
 pub struct Kernels {
@@ -28,6 +30,7 @@ pub struct Kernels {
     archs: Vec<u32>,
     include: PathBuf,
     flags: Vec<String>,
+    overlaps: bool,
 }
 
 impl Kernels {
@@ -43,6 +46,7 @@ impl Kernels {
                 .collect(),
             include: shared("INCLUDE").expect("this crate must depend on gpu-core").into(),
             flags: Vec::new(),
+            overlaps: false,
         }
     }
 
@@ -64,7 +68,7 @@ impl Kernels {
             println!("cargo::metadata=archs={}", list.join(","));
             println!("cargo::rustc-cfg=has_kernels");
         }
-        Ok(Self { nvcc, archs, include, flags: Vec::new() })
+        Ok(Self { nvcc, archs, include, flags: Vec::new(), overlaps: false })
     }
 
     /// Passes one more option to nvcc, such as `--fmad=false`.
@@ -72,6 +76,23 @@ impl Kernels {
     pub fn flag(mut self, flag: &str) -> Self {
         self.flags.push(flag.to_owned());
         self
+    }
+
+    /// For kernels that are launched with `Grid::overlapping`. Architectures that can overlap
+    /// launches get a compilation of their own, in which `await_previous()` is not empty.
+    #[must_use]
+    pub fn overlapping(mut self) -> Self {
+        self.overlaps = true;
+        self
+    }
+
+    /// One virtual architecture serves as many cards as it can, so the source is parsed least.
+    fn gencodes(&self) -> impl Iterator<Item = String> {
+        let can_overlap = |arch: &u32| self.overlaps && *arch >= ARCH_WITH_OVERLAP;
+        self.archs.chunk_by(move |a, b| can_overlap(a) == can_overlap(b)).map(|archs| {
+            let code: String = archs.iter().map(|arch| format!("sm_{arch},")).collect();
+            format!("-gencode=arch=compute_{0},code=[{code}compute_{0}]", archs[0])
+        })
     }
 
     /// Writes one image per `.cu` file into `OUT_DIR`.
@@ -110,12 +131,10 @@ impl Kernels {
         let Some(nvcc) = &self.nvcc else {
             return Ok(fs::write(image, [])?);
         };
-        // One virtual architecture serves every card, so the source is parsed once.
-        let oldest = self.archs.first().ok_or("nvcc supports none of the default architectures")?;
-        let code: String = self.archs.iter().map(|arch| format!("sm_{arch},")).collect();
+        self.archs.first().ok_or("nvcc supports none of the default architectures")?;
         let output = Command::new(nvcc)
             .args(["--fatbin", "-std=c++17", "-O3", "-Xfatbin=-compress-all"])
-            .arg(format!("-gencode=arch=compute_{oldest},code=[{code}compute_{oldest}]"))
+            .args(self.gencodes())
             .args(&self.flags)
             .arg("-I")
             .args([self.include.as_path(), source, Path::new("-o"), &image])
@@ -138,7 +157,13 @@ mod tests {
     fn build(nvcc: Option<PathBuf>, source: &str) -> Result<Vec<u8>> {
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join("k.cu"), source)?;
-        let kernels = Kernels { nvcc, archs: vec![80], include: ".".into(), flags: Vec::new() };
+        let kernels = Kernels {
+            nvcc,
+            archs: vec![80],
+            include: ".".into(),
+            flags: Vec::new(),
+            overlaps: false,
+        };
         kernels.compile_folder(folder.path(), folder.path(), 2)?;
         Ok(fs::read(folder.path().join("k.fatbin"))?)
     }
@@ -146,6 +171,22 @@ mod tests {
     #[test]
     fn without_a_compiler_the_image_is_empty() {
         assert!(build(None, "anything").unwrap().is_empty());
+    }
+
+    #[test]
+    fn overlapping_kernels_are_compiled_again_for_the_cards_that_overlap() {
+        let archs = vec![80, 90, 100];
+        let kernels =
+            Kernels { nvcc: None, archs, include: ".".into(), flags: Vec::new(), overlaps: false };
+        assert!(
+            kernels
+                .gencodes()
+                .eq(["-gencode=arch=compute_80,code=[sm_80,sm_90,sm_100,compute_80]"])
+        );
+        assert!(kernels.overlapping().gencodes().eq([
+            "-gencode=arch=compute_80,code=[sm_80,compute_80]",
+            "-gencode=arch=compute_90,code=[sm_90,sm_100,compute_90]",
+        ]));
     }
 
     #[test]

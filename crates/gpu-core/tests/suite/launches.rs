@@ -82,6 +82,26 @@ fn cuda_graph_outlives_its_kernel_and_buffers() {
 
 #[test]
 #[ignore = "needs a GPU"]
+fn cuda_overlapping_launches_keep_their_order_whether_or_not_their_code_can_wait() {
+    let (stream, waits) = (stream(), include_str!("increment.ptx"));
+    let older = waits.replace("sm_90", "sm_80").replace("griddepcontrol", "// ");
+    let can_wait = stream.device().info().compute_capability >= (9, 0);
+    for ptx in can_wait.then_some(waits).into_iter().chain([&*older]) {
+        let code = stream.device().compile(ptx).unwrap();
+        // SAFETY: the code was just compiled.
+        let kernel = unsafe { Kernel::from_code(stream.device(), &code, "increment") }.unwrap();
+        let mut count = stream.zeros::<u64>("count", 1).unwrap();
+        // SAFETY: the kernel takes a pointer to one element.
+        let mut step =
+            |s: &Stream| unsafe { s.launch(&kernel, ONE.overlapping(), |b| b.write(&mut count)) };
+        let graph = stream.record(|s| (0..20).try_for_each(|_| step(s))).unwrap();
+        (0..2).for_each(|_| stream.replay(&graph).unwrap());
+        assert_eq!(stream.to_vec(&count).unwrap(), [40]);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn cuda_fault_loses_the_device_and_gives_no_result() {
     if !isolated(|command| command) {
         return;
