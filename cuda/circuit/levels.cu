@@ -36,22 +36,34 @@ __device__ void run_enter(const EdgeParams& p) {
     if (t.has_rows && t.item <= p.tape.variables) enter(p.tape, p.batch, t.slots, t.item, t.row);
 }
 
+/// Fetches this thread's operation while the level before is still running, then awaits that.
+__device__ Op begin_level(const LevelParams& p, uint32_t item) {
+    gpu_core::release_next();
+    const Op op = p.ops[min(item, p.count - 1)];
+    gpu_core::await_previous();
+    return op;
+}
+
 template <typename Real, int ROWS>
 __device__ void run_forward(const LevelParams& p) {
     const Task<Real, ROWS> t(p.store, p.lane_bits, p.reversed);
-    if (t.has_rows && t.item < p.count) forward(Op{p.ops[t.item]}, t.slots, p.query);
+    const Op op = begin_level(p, t.item);
+    if (t.has_rows && t.item < p.count) forward(op, t.slots, p.query);
 }
 
 template <typename Real, int ROWS>
 __device__ void run_backward(const LevelParams& p) {
     const Task<Real, ROWS> t(p.store, p.lane_bits, p.reversed);
-    if (t.has_rows && t.item < p.count) backward(Op{p.ops[t.item]}, t.slots);
+    const Op op = begin_level(p, t.item);
+    if (t.has_rows && t.item < p.count) backward(op, t.slots);
 }
 
 /// Runs consecutive narrow levels. One block owns its rows, so a barrier replaces a launch.
 template <typename Real, int ROWS>
 __device__ void run_walk(const WalkParams& p) {
     const Task<Real, ROWS> t(p.store, p.lane_bits);
+    gpu_core::release_next();
+    gpu_core::await_previous();
     walk(p.tape, t.slots, p.first, p.last, t.item, blockDim.x >> p.lane_bits, t.has_rows);
 }
 

@@ -11,6 +11,9 @@ use crate::pairs::Pairs;
 use crate::scope::{Parts, Scope, Scopes};
 use crate::{Circuit, Error, MAX_NODES, MAX_VARIABLES, Node, Result};
 
+/// The length from which a run of growing gaps counts as a chain.
+const LONG_CHAIN: u32 = 256;
+
 /// What the checks and the balancing know about a node.
 #[derive(Clone, Copy, Debug)]
 struct Facts {
@@ -45,6 +48,8 @@ pub struct Builder {
     ands: Pairs,
     ors: Pairs,
     gaps: FxHashMap<Scope, Node>,
+    /// The latest gap that an OR needed, and how many before it have each grown by one variable.
+    latest_gap: (Scope, u32),
     scopes: Scopes,
     /// Scratch space for one gate's children.
     literals: Vec<Node>,
@@ -67,6 +72,7 @@ impl Builder {
             ands: Pairs::default(),
             ors: Pairs::default(),
             gaps: FxHashMap::from_iter([(Scope::EMPTY, Node::TRUE)]),
+            latest_gap: (Scope::EMPTY, 0),
             scopes: Scopes::default(),
             literals: Vec::new(),
             queue: BinaryHeap::new(),
@@ -265,12 +271,34 @@ impl Builder {
         if lacks[0] == b.scope || branches[0] == branches[1] || a.probes & b.probes != 0 {
             return Err(Error::NotDeterministic);
         }
-        let gaps = [self.gap(lacks[0])?, self.gap(lacks[1])?];
+        let gaps = [self.branch_gap(lacks[0])?, self.branch_gap(lacks[1])?];
         let scope = self.scopes.union(a.scope, b.scope);
         let facts = Facts { scope, depth: a.depth.max(b.depth) + 1, probes: a.probes | b.probes };
         let node = self.push(Gate::Or { branches, gaps }, facts)?;
         self.ors.insert(branches, node);
         Ok(node)
+    }
+
+    /// Down a long chain of decisions, each gap is the one before and one more variable. That takes
+    /// one gate, where halving takes one for each bit of the variable count.
+    fn branch_gap(&mut self, scope: Scope) -> Result<Node> {
+        if let Some(&node) = self.gaps.get(&scope) {
+            return Ok(node);
+        }
+        let (latest, run) = self.latest_gap;
+        let extra = self.scopes.extra_member(scope, latest);
+        self.latest_gap = (scope, extra.map_or(0, |_| run + 1));
+        let Some(rank) = extra.filter(|_| run >= LONG_CHAIN) else {
+            return self.gap(scope);
+        };
+        let gate = Gate::Gap([self.gaps[&latest], self.either(rank)]);
+        let node = self.push(gate, Facts { scope, depth: 0, probes: u64::MAX })?;
+        self.gaps.insert(scope, node);
+        Ok(node)
+    }
+
+    fn either(&self, rank: u32) -> Node {
+        Node(self.ranked[rank as usize].0 + 2)
     }
 
     /// The conjunction of `v or not v` over a set.
@@ -279,7 +307,7 @@ impl Builder {
             return Ok(node);
         }
         let node = match self.scopes.parts(scope) {
-            Parts::Member(rank) => Node(self.ranked[rank as usize].0 + 2),
+            Parts::Member(rank) => self.either(rank),
             Parts::Halves([low, high]) => {
                 let gate = Gate::Gap([self.gap(low)?, self.gap(high)?]);
                 self.push(gate, Facts { scope, depth: 0, probes: u64::MAX })?

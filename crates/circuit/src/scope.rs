@@ -32,6 +32,13 @@ impl Trie {
     fn bits(self) -> u128 {
         u128::from(self.halves[1]) << 64 | u128::from(self.halves[0])
     }
+
+    /// The member that a leaf has beyond all of `bits`, if it has exactly one.
+    fn only_member(self, bits: u128) -> Option<u32> {
+        let extra = self.bits() ^ bits;
+        (self.height == LEAF_HEIGHT && extra.is_power_of_two() && extra & bits == 0)
+            .then(|| self.start + extra.trailing_zeros())
+    }
 }
 
 /// A non-empty set, taken apart.
@@ -78,6 +85,26 @@ impl Scopes {
 
     pub(crate) fn difference(&mut self, a: Scope, b: Scope) -> Scope {
         self.merge::<true, false, false>(a, b)
+    }
+
+    /// The member that makes `base` into `set`, if one does. It stores nothing new.
+    pub(crate) fn extra_member(&self, mut set: Scope, mut base: Scope) -> Option<u32> {
+        loop {
+            let x = *self.tries.get_index(set.0 as usize)?;
+            let Some(&y) = self.tries.get_index(base.0 as usize) else {
+                return x.only_member(0);
+            };
+            let [low, high] = x.halves.map(|half| Scope(half as u32));
+            let [own_low, own_high] = y.halves.map(|half| Scope(half as u32));
+            (set, base) = match (x.start, x.height) == (y.start, y.height) {
+                true if x.height == LEAF_HEIGHT => return x.only_member(y.bits()),
+                true if low == own_low => (high, own_high),
+                true if high == own_high => (low, own_low),
+                false if x.height > LEAF_HEIGHT && low == base => (high, Scope::EMPTY),
+                false if x.height > LEAF_HEIGHT && high == base => (low, Scope::EMPTY),
+                _ => return None,
+            };
+        }
     }
 
     /// Splits at the most aligned boundary, so that similar sets have equal parts.
@@ -183,6 +210,9 @@ mod tests {
                     Ok(_) => assert!(x.is_disjoint(&y)),
                     Err(shared) => assert!(x.contains(&shared) && y.contains(&shared)),
                 }
+                let extra =
+                    (y.is_subset(&x) && x.len() == y.len() + 1).then(|| (&x - &y).pop_first());
+                assert_eq!(scopes.extra_member(a, b), extra.flatten());
                 pool.extend([(scopes.union(a, b), &x | &y), (scopes.difference(a, b), &x - &y)]);
             }
             for (set, expected) in &pool {

@@ -137,7 +137,7 @@ impl<T: Real> Store<T> {
         let (grid, lane_bits) = self.grid(ops.len(), LANE_BITS);
         // SAFETY: the store holds the plan's slots, and threads check their operation and rows.
         unsafe {
-            stream.launch(self.kernel(kernels), grid, |b| LevelParams {
+            stream.launch(self.kernel(kernels), grid.overlapping(), |b| LevelParams {
                 ops: b.read(ops),
                 store: self.bind(b),
                 count: ops.len() as u32,
@@ -154,7 +154,7 @@ impl<T: Real> Store<T> {
         let grid = Grid::blocks(1, WALK_BLOCK).rows(self.groups.div_ceil(1 << lane_bits));
         // SAFETY: as for one level; the levels exist, and each block has rows of its own.
         unsafe {
-            stream.launch(self.kernel(&WALK), grid, |b| WalkParams {
+            stream.launch(self.kernel(&WALK), grid.overlapping(), |b| WalkParams {
                 tape: tape.bind(b),
                 store: self.bind(b),
                 first: first as u32,

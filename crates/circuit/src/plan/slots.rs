@@ -4,6 +4,9 @@
 //! another, and every slot is below the plan's counts.
 
 use std::collections::VecDeque;
+use std::ops::Range;
+
+use rayon::prelude::*;
 
 use super::Plan;
 use super::lower::Draft;
@@ -11,6 +14,9 @@ use crate::gpu::params::{ONE, Op, ZERO};
 
 /// The last level of a cell whose slot is not to be freed, or not again.
 const KEPT: u32 = u32::MAX;
+
+/// The operations in a level whose values, for a batch, no longer fit a GPU's cache.
+const WIDE_LEVEL: usize = 1 << 14;
 
 struct Pool {
     /// By cell.
@@ -26,12 +32,19 @@ pub(super) fn assign(draft: Draft) -> Plan {
     let Draft { query, ops, levels, forward_levels, mut leaves, mut totals, mut outlets } = draft;
     let forward_levels = forward_levels as usize;
     let (mut ops, starts) = sort_by_level(&ops, &levels);
+    // A flow has several readers. Side by side, they fetch it from memory once.
+    for &[start, end] in starts[forward_levels..].array_windows() {
+        let level = &mut ops[start as usize..end as usize];
+        if level.len() >= WIDE_LEVEL {
+            level.par_sort_unstable_by_key(|op| op.inputs.into_iter().fold(ZERO, u32::max));
+        }
+    }
     let mut pool = Pool::new(levels.len(), &ops, &starts);
     for &cell in outlets.iter().flat_map(|outlet| &outlet.slots).chain(&totals).chain(&[ZERO, ONE])
     {
         pool.last_read[cell as usize] = KEPT;
     }
-    leaves.iter().flat_map(|leaf| leaf.values).for_each(|cell| pool.place(cell));
+    pool.place(leaves.iter().flat_map(|leaf| leaf.values).filter(|&cell| cell != ZERO), 0..0);
 
     pool.run(&ops, &starts[..=forward_levels], 0);
     let wide_slots = pool.count as usize;
@@ -82,33 +95,32 @@ impl Pool {
         Self { slots, last_read, free: VecDeque::new(), count: ONE + 1 }
     }
 
-    fn place(&mut self, cell: u32) {
-        if cell > ONE {
-            let free = self.free.pop_back();
-            self.settle(cell, free);
+    /// Gives `cells` the slots in a part of the free list, then new ones. Slots rise with the
+    /// cells, so that neighbouring threads write to neighbouring memory.
+    fn place(&mut self, cells: impl Iterator<Item = u32>, part: Range<usize>) {
+        let mut free: Vec<u32> = self.free.drain(part).map(|(slot, _)| slot).collect();
+        free.sort_unstable();
+        for (index, cell) in cells.enumerate() {
+            self.slots[cell as usize] = free.get(index).copied().unwrap_or(self.count);
+            self.count += u32::from(index >= free.len());
         }
-    }
-
-    fn settle(&mut self, cell: u32, free: Option<(u32, u32)>) {
-        self.slots[cell as usize] = free.map_or(self.count, |(slot, _)| slot);
-        self.count += u32::from(free.is_none());
     }
 
     /// Shares outlive the forward pass and need no exponent, so they are placed after it: in slots
     /// that it had finished with by then, else in new ones.
     fn place_shares(&mut self, ops: &[Op], starts: &[u32]) {
         for (ops, level) in levels(ops, starts).zip(0..) {
-            for op in ops.iter().filter(|op| op.share > ONE) {
-                let free = self.free.pop_front_if(|&mut (_, freed)| freed < level);
-                self.settle(op.share, free);
-            }
+            let shares = ops.iter().map(|op| op.share).filter(|&share| share > ONE);
+            let ready = self.free.partition_point(|&(_, freed)| freed < level);
+            self.place(shares.clone(), 0..ready.min(shares.count()));
         }
     }
 
     /// Places the results of the levels that `starts` delimits, of which the first is `first`.
     fn run(&mut self, ops: &[Op], starts: &[u32], first: u32) {
         for (ops, level) in levels(ops, starts).zip(first..) {
-            ops.iter().for_each(|op| self.place(op.out));
+            let latest = self.free.len().saturating_sub(ops.len())..self.free.len();
+            self.place(ops.iter().map(|op| op.out), latest);
             for cell in ops.iter().flat_map(|op| op.inputs) {
                 if self.last_read[cell as usize] == level {
                     self.last_read[cell as usize] = KEPT;

@@ -104,14 +104,14 @@ backend_tests! {
     }
 
     fn a_large_depth_needs_no_stack(backend) {
-        // "Some variable is true", as a chain of 200,000 decisions.
-        const LENGTH: usize = 200_000;
+        // "Some variable is true", as a chain of a million decisions.
+        const LENGTH: usize = 1_000_000;
         let mut text = format!("f {} 0\nt {} 0\n", LENGTH + 1, LENGTH + 2);
         for v in 1..=LENGTH {
             text += &format!("o {v} 0\n{v} {} {v} 0\n{v} {} -{v} 0\n", LENGTH + 2, v + 1);
         }
         let circuit = Circuit::parse(&text, Some(LENGTH as u32)).unwrap();
-        let p = 1.0 / f64::from(1 << 18);
+        let p = 1.0 / f64::from(1 << 20);
         let found = evaluate(backend, &circuit, 1, &[p, 1.0 - p].repeat(LENGTH));
         let z = -(LENGTH as f64 * (-p).ln_1p()).exp_m1();
         assert_ln_close(found.ln_z()[0], z.ln());
