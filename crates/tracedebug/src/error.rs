@@ -117,7 +117,7 @@ impl fmt::Display for Place {
 #[non_exhaustive]
 pub enum Fault {
     /// Reading or decompressing failed.
-    #[error("cannot read on: {0}")]
+    #[error("reading failed: {0}")]
     Io(io::Error),
     /// There is nothing but white space.
     #[error("the input is empty")]

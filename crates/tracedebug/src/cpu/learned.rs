@@ -1,5 +1,6 @@
 //! The learned pipeline's work on each span: it becomes a key, and equal keys are counted.
 
+use foldhash::HashMap;
 use gpu_core::Backend;
 use rayon::prelude::*;
 
@@ -29,8 +30,26 @@ pub(crate) fn count<K: Ord + Copy + Send + Sync>(
         counted.extend(scratch.chunk_by(K::eq).map(|run| (run[0], run.len() as u32)));
         counted
     };
-    let lists: Vec<Vec<(K, u32)>> = parts.par_iter().map_init(Vec::new, count_part).collect();
+    merge(parts.par_iter().map_init(Vec::new, count_part).collect())
+}
 
+/// Like [`count`] with one key for each span, and faster if few of them differ.
+fn count_repeating(parts: &[Part], key: impl Fn(&Span) -> u64 + Sync) -> Counted {
+    let count_parts = |parts: &[Part]| {
+        let mut counts: HashMap<u64, u32> = HashMap::default();
+        for part in parts {
+            part.spans.iter().for_each(|span| *counts.entry(key(span)).or_default() += 1);
+        }
+        let mut counted: Counted = counts.into_iter().collect();
+        counted.sort_unstable_by_key(|&(key, _)| key);
+        counted
+    };
+    let share = parts.len().div_ceil(rayon::current_num_threads());
+    merge(parts.par_chunks(share).map(count_parts).collect())
+}
+
+/// Adds up sorted lists of counts.
+fn merge<K: Ord + Copy + Send + Sync>(lists: Vec<Vec<(K, u32)>>) -> Vec<(K, u32)> {
     // Traces fall into parts at random, so the longest list is a fair sample of all.
     let sample = lists.iter().max_by_key(|list| list.len()).map_or(&[][..], |list| list);
     let step = sample.len().div_ceil(RANGES_PER_THREAD * rayon::current_num_threads()).max(64);
@@ -71,11 +90,10 @@ impl Counter for Workspace {
             (span.class() << PERIOD_BITS | period(span)) << BIN_BITS | bin(span.charged_us)
         };
         let shape = |span: &Span| span.shape_key() << PERIOD_BITS | period(span);
+        let parts = spans.parts();
         Ok(Profile {
-            latencies: count(&spans.parts, |part, keys| {
-                keys.extend(part.spans.iter().map(latency))
-            }),
-            shapes: count(&spans.parts, |part, keys| keys.extend(part.spans.iter().map(shape))),
+            latencies: count_repeating(&parts, latency),
+            shapes: count_repeating(&parts, shape),
         })
     }
 
@@ -87,10 +105,10 @@ impl Counter for Workspace {
         layout: Layout,
     ) -> Result<Counted> {
         let judge = Judge::new(norms);
-        Ok(count(&spans.parts, |part, keys| {
+        Ok(count(&spans.parts(), |part, keys| {
             // Where the key of the current service's own signal is, which comes first.
             let mut own = None;
-            for span in &part.spans {
+            for span in part.spans {
                 if span.flags & OPENS_SERVICE != 0 {
                     own = (span.callee == NO_CALLEE).then_some(keys.len());
                 }

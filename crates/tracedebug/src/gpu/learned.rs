@@ -112,7 +112,7 @@ impl Counter for Workspace {
             self.sort = Sort::new(stream, 0)?;
             self.sort = Sort::new(stream, count)?;
         }
-        let parts: Vec<&[Span]> = spans.parts.iter().map(|part| &*part.spans).collect();
+        let parts: Vec<&[Span]> = spans.parts().iter().map(|part| part.spans).collect();
         Ok(self.staging.upload_all(&parts, &mut self.spans, |_, _| Ok(()))?)
     }
 

@@ -51,7 +51,7 @@ impl Context<'_> {
             return Vec::new();
         }
         let judge = Judge::new(self.norms);
-        let samples = count(&self.input.parts, |part, keys: &mut Vec<Sample>| {
+        let samples = count(&self.input.parts(), |part, keys: &mut Vec<Sample>| {
             for (number, _, spans) in self.traces_in(part, clusters) {
                 let measured = || clusters[number as usize].blamed.iter().take(MEASURED);
                 let wanted =
@@ -81,7 +81,7 @@ impl Context<'_> {
     /// The traces that start during an incident, with its number.
     fn traces_in<'p>(
         &self,
-        part: &'p Part,
+        part: &Part<'p>,
         clusters: &[Cluster],
     ) -> impl Iterator<Item = (u32, &'p Trace, &'p [Span])> {
         let window_ns = u64::from(self.settings.window_ms) * 1_000_000;
@@ -110,7 +110,7 @@ impl Context<'_> {
             let firsts = all.chunk_by(|a, b| a.0 == b.0).flat_map(|run| run.iter().take(EXAMPLES));
             firsts.copied().collect::<Vec<_>>()
         };
-        let mut examples: Vec<_> = self.input.parts.par_iter().flat_map_iter(best).collect();
+        let mut examples: Vec<_> = self.input.parts().par_iter().flat_map_iter(best).collect();
         examples.par_sort_unstable();
         examples
     }

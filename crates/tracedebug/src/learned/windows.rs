@@ -78,7 +78,7 @@ pub(super) struct Timeline {
 impl Timeline {
     pub(super) fn new(spans: &Spans, settings: &Settings) -> Self {
         let window_ns = u64::from(settings.window_ms) * 1_000_000;
-        let counts = count(&spans.parts, |part, keys| {
+        let counts = count(&spans.parts(), |part, keys| {
             keys.extend(part.traces.iter().map(|trace| trace.start_ns / window_ns));
         });
         let mut tick =

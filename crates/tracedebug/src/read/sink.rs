@@ -18,6 +18,8 @@ use crate::gpu::params::MAX_LATENCY_NS;
 pub(crate) const BUCKETS: usize = 256;
 /// Records that are put in bucket order together, while they are in cache.
 const BATCH_RECORDS: usize = 1 << 13;
+/// The most records in one segment: 32 MiB, a size that allocators return to the system when freed.
+const SEGMENT_RECORDS: usize = 1 << 19;
 /// Operations that a thread remembers before it starts afresh.
 const CACHED_NAMES: usize = 1 << 12;
 /// What a span takes from reading to the end of an analysis, at most.
@@ -142,10 +144,10 @@ impl Shared {
 /// The records that one thread has read.
 #[derive(Default)]
 pub(crate) struct Store {
-    /// Batches, each in bucket order. One large allocation returns to the system when it is freed.
-    records: Vec<Record>,
-    /// Where each bucket of each batch begins, and where the batch ends.
-    batches: Vec<[u32; BUCKETS + 1]>,
+    /// Whole batches, each in bucket order.
+    segments: Vec<Vec<Record>>,
+    /// Each batch's segment, where each of its buckets begins there, and where it ends.
+    batches: Vec<(usize, [u32; BUCKETS + 1])>,
     pending: Vec<Record>,
     services: HashMap<Box<[u8]>, u16>,
     operations: HashMap<Box<[u8]>, (u32, u64)>,
@@ -153,26 +155,37 @@ pub(crate) struct Store {
 
 impl Store {
     pub(crate) fn bucket(&self, bucket: usize) -> impl Iterator<Item = &[Record]> {
-        let range = move |starts: &[u32; _]| starts[bucket] as usize..starts[bucket + 1] as usize;
-        self.batches.iter().map(move |starts| &self.records[range(starts)])
+        self.batches.iter().map(move |(segment, starts)| {
+            &self.segments[*segment][starts[bucket] as usize..starts[bucket + 1] as usize]
+        })
     }
 
     pub(super) fn flush(&mut self, shared: &Shared) -> Result<()> {
         shared.records.fetch_add(self.pending.len(), Ordering::Relaxed);
         shared.check().inspect_err(|_| self.pending.clear())?;
-        let mut order = Vec::new();
         for batch in self.pending.chunks(2 * BATCH_RECORDS) {
             let mut next = [0; BUCKETS + 1];
+            next[0] = self.batches.last().map_or(0, |(_, starts)| starts[BUCKETS]);
+            let capacity = self.segments.last().map_or(0, Vec::len);
+            if next[0] as usize + batch.len() > capacity {
+                self.segments
+                    .push(bytemuck::zeroed_vec((8 * capacity).clamp(batch.len(), SEGMENT_RECORDS)));
+                next[0] = 0;
+            }
             batch.iter().for_each(|record| next[record.bucket() + 1] += 1);
             (0..BUCKETS).for_each(|bucket| next[bucket + 1] += next[bucket]);
-            self.batches.push(next.map(|start| self.records.len() as u32 + start));
-            order.resize(batch.len(), 0);
+            let last = self.segments.len() - 1;
+            self.batches.push((last, next));
+            // Gathering writes the segment in order, which the hardware streams.
+            let (start, mut order) = (next[0] as usize, vec![0; batch.len()]);
             for (index, record) in (0u16..).zip(batch) {
                 let slot = &mut next[record.bucket()];
-                order[*slot as usize] = index;
+                order[*slot as usize - start] = index;
                 *slot += 1;
             }
-            self.records.extend(order.iter().map(|&index| batch[usize::from(index)]));
+            for (slot, index) in self.segments[last][start..].iter_mut().zip(order) {
+                *slot = batch[usize::from(index)];
+            }
         }
         self.pending.clear();
         self.pending.shrink_to(2 * BATCH_RECORDS);

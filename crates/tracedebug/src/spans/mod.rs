@@ -3,6 +3,9 @@
 mod merge;
 mod tree;
 
+use std::ops::Range;
+use std::sync::Mutex;
+
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -73,18 +76,25 @@ pub(crate) struct Trace {
     len: u32,
 }
 
-/// The traces of one bucket: the unit of parallel work.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Part {
-    pub(crate) spans: Vec<Span>,
-    pub(crate) traces: Vec<Trace>,
+/// What linking the records of one bucket gives.
+#[derive(Default)]
+struct Linked {
+    spans: Vec<Span>,
+    traces: Vec<Trace>,
     stats: Stats,
     calls: HashMap<(u16, u16), u64>,
 }
 
-impl Part {
-    pub(crate) fn traces(&self) -> impl Iterator<Item = (&Trace, &[Span])> {
-        let mut rest = &self.spans[..];
+/// The traces of one bucket: the unit of parallel work.
+#[derive(Clone, Copy)]
+pub(crate) struct Part<'a> {
+    pub(crate) spans: &'a [Span],
+    pub(crate) traces: &'a [Trace],
+}
+
+impl<'a> Part<'a> {
+    pub(crate) fn traces(self) -> impl Iterator<Item = (&'a Trace, &'a [Span])> {
+        let mut rest = self.spans;
         self.traces
             .iter()
             .map_while(move |trace| Some((trace, rest.split_off(..trace.len as usize)?)))
@@ -94,9 +104,11 @@ impl Part {
 /// Distinct spans linked into traces: the same for any order of records or split into files.
 ///
 /// A [`Reader`](crate::Reader) makes them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Spans {
-    pub(crate) parts: Vec<Part>,
+    table: Vec<Span>,
+    /// Each bucket's place in the table, and its traces. Duplicates leave gaps between buckets.
+    buckets: Vec<(Range<usize>, Vec<Trace>)>,
     services: Vec<String>,
     operations: Vec<String>,
     shortened: bool,
@@ -105,12 +117,20 @@ pub struct Spans {
     digest: Digest,
 }
 
+/// Spans are equal if their distinct records are.
+impl PartialEq for Spans {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest
+    }
+}
+
 /// One thread's memory for one bucket at a time.
 #[derive(Default)]
 struct Scratch {
     gathered: Vec<Record>,
     order: Vec<u64>,
     sorted: Vec<Record>,
+    spans: Vec<Span>,
     linker: Linker,
 }
 
@@ -146,7 +166,7 @@ impl Spans {
             operation: operation_places[record.operation as usize].into(),
             ..*record
         };
-        let link_bucket = |scratch: &mut Scratch, bucket: usize| {
+        let link_bucket = |scratch: &mut Scratch, bucket: usize, slots: &mut [Span]| {
             scratch.gathered.clear();
             for records in stores.iter().flat_map(|store| store.bucket(bucket)) {
                 scratch.gathered.extend(records.iter().map(renumber));
@@ -154,22 +174,30 @@ impl Spans {
             scratch.sort();
             scratch.sorted.dedup();
             let digest = Digest::of_table(&scratch.sorted);
-            let mut part = Part::default();
-            part.spans.reserve_exact(scratch.sorted.len());
+            let mut part =
+                Linked { spans: std::mem::take(&mut scratch.spans), ..Linked::default() };
             for records in scratch.sorted.chunk_by_mut(|a, b| a.trace == b.trace) {
                 scratch.linker.add(records, &name_hashes, &mut part);
             }
+            slots[..part.spans.len()].copy_from_slice(&part.spans);
+            part.spans.clear();
+            scratch.spans = std::mem::take(&mut part.spans);
             part.traces.shrink_to_fit();
             part.stats.duplicates = scratch.gathered.len() as u64 - part.stats.records;
             (part, digest)
         };
         // One scratch space for each thread, whose pages are then touched only once.
-        let spare = std::sync::Mutex::new(Vec::new());
-        let (parts, digests): (Vec<Part>, Vec<Digest>) = (0..BUCKETS)
+        let spare = Mutex::new(Vec::new());
+        let size =
+            |bucket| stores.iter().flat_map(|store| store.bucket(bucket)).map(<[_]>::len).sum();
+        let sizes: Vec<usize> = (0..BUCKETS).into_par_iter().map(size).collect();
+        let mut table = bytemuck::zeroed_vec(sizes.iter().sum());
+        let (parts, digests): (Vec<Linked>, Vec<Digest>) = split(&mut table, sizes.iter().copied())
             .into_par_iter()
-            .map(|bucket| {
+            .enumerate()
+            .map(|(bucket, slots)| {
                 let mut scratch = spare.lock().expect("no panic").pop().unwrap_or_default();
-                let linked = link_bucket(&mut scratch, bucket);
+                let linked = link_bucket(&mut scratch, bucket, slots);
                 spare.lock().expect("no panic").push(scratch);
                 linked
             })
@@ -178,7 +206,10 @@ impl Spans {
 
         let mut stats = Stats { services: services.len() as u64, ..Stats::default() };
         let mut counts: HashMap<_, u64> = HashMap::default();
-        for part in &parts {
+        let (mut buckets, mut start) = (Vec::new(), 0);
+        for (part, size) in parts.into_iter().zip(sizes) {
+            buckets.push((start..start + part.stats.records as usize, part.traces));
+            start += size;
             stats.add(&part.stats);
             part.calls.iter().for_each(|(&pair, count)| *counts.entry(pair).or_default() += count);
         }
@@ -187,7 +218,15 @@ impl Spans {
         calls.sort_unstable();
         let names = Digest::of_json(&(&services, &operations));
         let digest = Digest::of(&[&Digest::of_table(&digests).0, &names.0]);
-        Self { parts, services, operations, shortened, calls, stats, digest }
+        Self { table, buckets, services, operations, shortened, calls, stats, digest }
+    }
+
+    pub(crate) fn parts(&self) -> Vec<Part<'_>> {
+        let parts = self
+            .buckets
+            .iter()
+            .map(|(range, traces)| Part { spans: &self.table[range.clone()], traces });
+        parts.collect()
     }
 
     /// One event for each span, as the classic profiles see it. The latency is the span's self
@@ -196,11 +235,12 @@ impl Spans {
     /// Traces are numbered from 0 and the spans in each from 1; parents are left out.
     pub fn events(&self) -> Vec<Event> {
         let mut events = bytemuck::zeroed_vec(self.len());
-        let first_traces: Vec<usize> = (self.parts.iter())
+        let parts = self.parts();
+        let first_traces: Vec<usize> = (parts.iter())
             .scan(0, |sum, part| Some(std::mem::replace(sum, *sum + part.traces.len())))
             .collect();
-        let slices = split(&mut events, self.parts.iter().map(|part| part.spans.len()));
-        (slices, &self.parts, first_traces).into_par_iter().for_each(|(events, part, first)| {
+        let slices = split(&mut events, parts.iter().map(|part| part.spans.len()));
+        (slices, parts, first_traces).into_par_iter().for_each(|(events, part, first)| {
             let numbered = part.traces().zip(first as u32..).flat_map(|((_, spans), trace)| {
                 spans.iter().zip(1..).map(move |(span, number)| (trace, number, span))
             });
@@ -240,7 +280,7 @@ impl Spans {
         let pairs = |part: &Part| -> HashSet<_> {
             part.spans.iter().map(|span| (span.service, span.operation)).collect()
         };
-        self.parts.par_iter().flat_map_iter(pairs).collect::<HashSet<_>>().len()
+        self.parts().par_iter().flat_map_iter(pairs).collect::<HashSet<_>>().len()
     }
 
     /// The service graph, sorted.

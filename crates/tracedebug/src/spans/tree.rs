@@ -5,7 +5,7 @@
 use foldhash::HashMap;
 
 use super::merge::{merge, split_reused_id};
-use super::{Part, Trace};
+use super::{Linked, Trace};
 use crate::gpu::params::{
     ERRED, ERRED_FIRST, NO_CALLEE, OPENS_SERVICE, OPENS_SIGNAL, SHAPE_BITS, Span,
 };
@@ -44,7 +44,7 @@ type NameHashes = [Vec<u64>; 2];
 
 impl Linker {
     /// Adds the distinct, sorted records of one trace id to `part`.
-    pub(super) fn add(&mut self, records: &mut [Record], names: &NameHashes, part: &mut Part) {
+    pub(super) fn add(&mut self, records: &mut [Record], names: &NameHashes, part: &mut Linked) {
         // Clearing takes as long as the map is large, which one huge trace would make everyone pay.
         self.places.clear();
         self.places.shrink_to(8 * records.len().max(32));
@@ -63,7 +63,7 @@ impl Linker {
         }
     }
 
-    fn link(&mut self, trace: &[Record], names: &NameHashes, part: &mut Part) {
+    fn link(&mut self, trace: &[Record], names: &NameHashes, part: &mut Linked) {
         self.adopt(trace, names, part);
         self.find_wrappers(trace);
         let timed = trace.iter().find(|record| !record.has(Record::NO_START));
@@ -110,7 +110,7 @@ impl Linker {
 
     /// Gives each child to its parent. They arrive in order of start, so one mark for each parent
     /// yields the union of their times.
-    fn adopt(&mut self, trace: &[Record], names: &NameHashes, part: &mut Part) {
+    fn adopt(&mut self, trace: &[Record], names: &NameHashes, part: &mut Linked) {
         self.nodes.clear();
         self.nodes.extend(trace.iter().map(|record| Node {
             self_ns: record.duration_ns,

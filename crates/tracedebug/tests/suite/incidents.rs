@@ -159,7 +159,7 @@ fn neither_a_periodic_job_nor_a_surge_elsewhere_is_a_drop() {
 }
 
 #[test]
-fn one_bad_second_is_no_incident_however_busy() {
+fn one_slow_second_is_no_incident_however_busy() {
     let shop = Shop { traces_per_second: 200, ..SHOP };
     let input = shop.csv(0..20, only("c", 10..11, slower(50_000)));
     assert_eq!(diagnose(&Backend::cpu(), &input, None), []);
