@@ -1,5 +1,7 @@
 //! The residual on four million cells, and the time to prepare it.
 
+mod cube;
+mod solve;
 mod workload;
 
 use std::cell::LazyCell;
@@ -20,7 +22,7 @@ const VAN_LEER: Scheme = Scheme {
 const UPWIND: Scheme =
     Scheme { convection: Convection::Upwind, correction: Correction::Off, ..VAN_LEER };
 
-fn cube(shape: Shape, boxes: usize, shuffled: bool) -> Mesh {
+fn distorted(shape: Shape, boxes: usize, shuffled: bool) -> Mesh {
     let mut block = Block::new(shape, &[boxes; 3]).unwrap();
     block.points.par_iter_mut().for_each(|point| *point = distort(*point));
     if shuffled {
@@ -86,7 +88,7 @@ fn residual<R: Real>(case: &mut Case, mesh: &Mesh, scheme: Scheme) {
 
 fn main() {
     let mut suite = Suite::from_args();
-    let hex = LazyCell::new(|| cube(Shape::Hexahedron, HEX_BOXES, false));
+    let hex = LazyCell::new(|| distorted(Shape::Hexahedron, HEX_BOXES, false));
     suite.case("fvm/gpu/residual-hex", |case| residual::<f64>(case, &hex, VAN_LEER));
     suite.case("fvm/gpu/residual-upwind", |case| residual::<f64>(case, &hex, UPWIND));
     suite.case("fvm/gpu/residual-bounded", |case| residual::<f64>(case, &hex, Scheme::default()));
@@ -95,14 +97,31 @@ fn main() {
     suite.case("fvm/gpu/plan", |case| {
         let backend = case.backend();
         let prepare = || Transport::<f64>::new(&backend, &hex, VAN_LEER);
+        drop(prepare());
+        // This is the whole process, mesh included, so it means most when the case runs alone.
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        status
+            .lines()
+            .filter(|line| line.starts_with("VmHWM"))
+            .for_each(|peak| println!("| {peak}"));
         check(&backend, &hex, VAN_LEER, &prepare().evaluate(&hex).1);
         case.time(prepare);
     });
+    suite.case("fvm/gpu/poisson-solve", |case| solve::poisson(case, &hex, false));
+    suite.case("fvm/gpu/poisson-total", |case| solve::poisson(case, &hex, true));
     drop(hex);
+    suite.case("fvm/cpu/conduction", solve::conduction);
+    // The largest needs 20 GB of host memory, so it runs only when it is named.
+    let largest = std::env::args().any(|filter| filter.contains("30m")).then_some(("30m", 311));
+    for (size, boxes) in [("100k", 47), ("1m", 100)].into_iter().chain(largest) {
+        suite.case(&format!("fvm/gpu/scaling-{size}"), |case| {
+            solve::poisson(case, &distorted(Shape::Hexahedron, boxes, false), false);
+        });
+    }
     suite.case("fvm/gpu/residual-tet", |case| {
-        residual::<f64>(case, &cube(Shape::Tetrahedron, TET_BOXES, false), VAN_LEER);
+        residual::<f64>(case, &distorted(Shape::Tetrahedron, TET_BOXES, false), VAN_LEER);
     });
     suite.case("fvm/gpu/residual-shuffled", |case| {
-        residual::<f64>(case, &cube(Shape::Hexahedron, HEX_BOXES, true), VAN_LEER);
+        residual::<f64>(case, &distorted(Shape::Hexahedron, HEX_BOXES, true), VAN_LEER);
     });
 }

@@ -20,14 +20,6 @@ __device__ inline Real limited(uint32_t convection, Real upstream, Real jump) {
     return a >= SMALLEST<Real> ? copysign(size, jump) : Real(0);
 }
 
-// The harmonic mean, with weight `w` on the first cell's value in linear interpolation.
-template <typename Real>
-__device__ inline Real face_diffusivity(Real first, Real second, Real w) {
-    w = clamp_to_unit(w);
-    const Real mixed = w * first + (1 - w) * second;
-    return mixed > 0 ? first * (second / mixed) : Real(0);
-}
-
 // Which data a scheme needs. Each family has its own kernels, to keep registers few.
 enum class Family {
     // Upwind, linear or a blend, without correction: no gradients at all.
@@ -144,7 +136,9 @@ struct Faces {
             if (p.corrected) {
                 const Real shift = cell.gradient.dot(vector_at(face.tangent).template as<Real>());
                 inner += shift;
-                carried += RECONSTRUCTED ? limits[face.cell] * shift : shift;
+                // Upwind would lose its bounds by it.
+                const bool upwind = p.convection < CONVECTION_MINMOD && p.blend == 0;
+                carried += RECONSTRUCTED ? limits[face.cell] * shift : upwind ? 0 : shift;
             }
         }
         return Real(law.mass) * (carried + boundary_step(law, carried)) +
@@ -194,23 +188,23 @@ __device__ void flux(const FluxParams<Real>& p) {
 
 }  // namespace fvm
 
-// Blocks per multiprocessor that the registers must allow.
-constexpr int COMPACT_BLOCKS = 8;
-constexpr int SLOPED_BLOCKS = 5;
-constexpr int RECONSTRUCTED_BLOCKS = 4;
+// The registers that let eight, five and four blocks share a multiprocessor. Eight is more than
+// some cards can hold, so it cannot be asked for as such.
+#define COMPACT_BOUNDS __maxnreg__(32)
+#define SLOPED_BOUNDS __launch_bounds__(TILE_CELLS, 5)
+#define RECONSTRUCTED_BOUNDS __launch_bounds__(TILE_CELLS, 4)
 
-#define FLUX_KERNEL(name, Real, family, materials, blocks)           \
-    extern "C" __global__ void __launch_bounds__(TILE_CELLS, blocks) \
-        name(const FluxParams<Real> p) {                             \
-        fvm::flux<Real, fvm::Family::family, materials>(p);          \
+#define FLUX_KERNEL(name, Real, family, materials, bounds)             \
+    extern "C" __global__ void bounds name(const FluxParams<Real> p) { \
+        fvm::flux<Real, fvm::Family::family, materials>(p);            \
     }
 
-#define FLUX_FAMILY(family, blocks)                                        \
-    FLUX_KERNEL(fvm_##family##_f32, float, family, false, blocks)          \
-    FLUX_KERNEL(fvm_##family##_f64, double, family, false, blocks)         \
-    FLUX_KERNEL(fvm_##family##_materials_f32, float, family, true, blocks) \
-    FLUX_KERNEL(fvm_##family##_materials_f64, double, family, true, blocks)
+#define FLUX_FAMILY(family, bounds)                                        \
+    FLUX_KERNEL(fvm_##family##_f32, float, family, false, bounds)          \
+    FLUX_KERNEL(fvm_##family##_f64, double, family, false, bounds)         \
+    FLUX_KERNEL(fvm_##family##_materials_f32, float, family, true, bounds) \
+    FLUX_KERNEL(fvm_##family##_materials_f64, double, family, true, bounds)
 
-FLUX_FAMILY(compact, COMPACT_BLOCKS)
-FLUX_FAMILY(sloped, SLOPED_BLOCKS)
-FLUX_FAMILY(reconstructed, RECONSTRUCTED_BLOCKS)
+FLUX_FAMILY(compact, COMPACT_BOUNDS)
+FLUX_FAMILY(sloped, SLOPED_BOUNDS)
+FLUX_FAMILY(reconstructed, RECONSTRUCTED_BOUNDS)

@@ -2,6 +2,9 @@
 //
 // A boundary value depends on the gradient through the tangential offset. Moving that term to the
 // other side leaves a ghost point with a known value, which is then a neighbour like any other.
+//
+// Where diffusivity jumps, so does the normal slope. The neighbour's distance from the face is then
+// stretched by the ratio of diffusivities, which makes piecewise linear fields exact.
 
 #include "tile.cuh"
 
@@ -11,7 +14,7 @@ template <typename Real>
 struct Sample {
     Vector<double> centre;
     Real value;
-    double unused;
+    double diffusivity;
 };
 static_assert(sizeof(Sample<float>) == SAMPLE_BYTES && sizeof(Sample<double>) == SAMPLE_BYTES);
 
@@ -41,19 +44,53 @@ struct Stencil {
         return (samples[point].centre - own.centre).template as<Real>();
     }
 
-    __device__ bool least_squares(const Column& neighbours, Vector<Real>& gradient) const {
+    // `for_each(add)` calls `add(d, jump)` for each neighbour.
+    template <typename ForEach>
+    __device__ bool fit(ForEach for_each, Vector<Real>& gradient) const {
         Symmetric<Real> m = p.unspanned;
         Vector<Real> right{};
-        neighbours.for_each([&](uint32_t point) {
-            if (point == threadIdx.x) return;
-            const Vector<Real> d = towards(point), scaled = d * reciprocal(d.dot(d));
+        for_each([&](Vector<Real> d, Real jump) {
+            const Vector<Real> scaled = d * reciprocal(d.dot(d));
             m.xx += scaled.x * d.x, m.xy += scaled.x * d.y, m.xz += scaled.x * d.z;
             m.yy += scaled.y * d.y, m.yz += scaled.y * d.z, m.zz += scaled.z * d.z;
-            right = right + scaled * (samples[point].value - own.value);
+            right = right + scaled * jump;
         });
         const System<Real> system{
             {m.xx, m.xy, m.xz}, {m.xy, m.yy, m.yz}, {m.xz, m.yz, m.zz}, right};
         return system.solve(gradient);
+    }
+
+    __device__ bool least_squares(const Column& neighbours, Vector<Real>& gradient) const {
+        const auto for_each = [&](auto add) {
+            neighbours.for_each([&](uint32_t point) {
+                if (point != threadIdx.x) add(towards(point), samples[point].value - own.value);
+            });
+        };
+        return fit(for_each, gradient);
+    }
+
+    __device__ bool refracted(const Column& neighbours, Vector<Real>& gradient) const {
+        const auto for_each = [&](auto add) {
+            const auto visit = [&](uint32_t point, uint32_t slot) {
+                if (point == threadIdx.x) return;
+                Vector<Real> d = towards(point);
+                Real jump = samples[point].value - own.value;
+                if (slot / 2 < tile.faces && samples[point].diffusivity != own.diffusivity) {
+                    const Real* record =
+                        in_run<FACE_QUANTITIES>(p.mesh.faces, tile.first_face + slot / 2);
+                    const Vector<Real> q = vector_at(record, FACE_RUN);
+                    const Real w = clamp_to_unit(record[3 * FACE_RUN]);
+                    const Real depth = (slot % 2 ? 1 - w : w) * q.dot(d) / q.dot(q);
+                    const double other = samples[point].diffusivity;
+                    const Real share = Real(other / (other + own.diffusivity));
+                    d = d * share + q * ((1 - 2 * share) * depth);
+                    jump *= share;
+                }
+                if (d.dot(d) > 0) add(d, jump);
+            };
+            neighbours.for_each(visit, Column(p.mesh.slots, tile));
+        };
+        return fit(for_each, gradient);
     }
 
     // A visitor of points and slots that calls `internal(point, face, enters)` or
@@ -124,13 +161,15 @@ struct Stencil {
             },
             [&](uint32_t point, const BoundaryFace& face) {
                 visit(point, vector_at(face.offset).template as<Real>());
+                // What the face carries is reconstructed along it.
+                visit(point, vector_at(face.tangent).template as<Real>());
             });
         neighbours.for_each(each_face, Column(p.mesh.slots, tile));
         return smaller(allowed(above, rise), allowed(below, fall));
     }
 };
 
-template <typename Real, bool LIMITED>
+template <typename Real, bool LIMITED, bool MATERIALS>
 __device__ void gradient(const GradientParams<Real>& p) {
     const Work work(p.mesh.tiles, p.components);
     const Tile& tile = work.tile;
@@ -143,6 +182,7 @@ __device__ void gradient(const GradientParams<Real>& p) {
         const Real value = __ldg(values + cell);
         samples[place].centre = {__ldg(centre), __ldg(centre + 1), __ldg(centre + 2)};
         samples[place].value = value;
+        if (MATERIALS) samples[place].diffusivity = p.cell_diffusivity[base + cell];
     });
 #pragma unroll 1
     for (uint32_t i = threadIdx.x; i < tile.boundary; i += TILE_CELLS) {
@@ -161,12 +201,13 @@ __device__ void gradient(const GradientParams<Real>& p) {
 
     const Stencil<Real> stencil{p, tile, samples, samples[threadIdx.x]};
     Vector<Real> gradient;
-    if (p.green_gauss || !stencil.least_squares(neighbours, gradient)) {
+    if (p.green_gauss || !(MATERIALS ? stencil.refracted(neighbours, gradient)
+                                     : stencil.least_squares(neighbours, gradient))) {
         gradient = stencil.green_gauss();
     }
     const size_t cell = base + tile.first_cell + threadIdx.x;
     reinterpret_cast<Slope<Real>*>(p.slopes)[cell] = {gradient, stencil.own.value};
-    if (LIMITED) p.limits[cell] = stencil.limit(neighbours, gradient);
+    if (LIMITED && p.limits) p.limits[cell] = stencil.limit(neighbours, gradient);
 }
 
 }  // namespace fvm
@@ -175,13 +216,15 @@ __device__ void gradient(const GradientParams<Real>& p) {
 constexpr int PLAIN_BLOCKS = 5;
 constexpr int LIMITED_BLOCKS = 4;
 
-#define GRADIENT_KERNEL(name, Real, limited, blocks)                 \
+#define GRADIENT_KERNEL(name, Real, limited, materials, blocks)      \
     extern "C" __global__ void __launch_bounds__(TILE_CELLS, blocks) \
         name(const GradientParams<Real> p) {                         \
-        fvm::gradient<Real, limited>(p);                             \
+        fvm::gradient<Real, limited, materials>(p);                  \
     }
 
-GRADIENT_KERNEL(fvm_gradient_f32, float, false, PLAIN_BLOCKS)
-GRADIENT_KERNEL(fvm_gradient_f64, double, false, PLAIN_BLOCKS)
-GRADIENT_KERNEL(fvm_limited_gradient_f32, float, true, LIMITED_BLOCKS)
-GRADIENT_KERNEL(fvm_limited_gradient_f64, double, true, LIMITED_BLOCKS)
+GRADIENT_KERNEL(fvm_gradient_f32, float, false, false, PLAIN_BLOCKS)
+GRADIENT_KERNEL(fvm_gradient_f64, double, false, false, PLAIN_BLOCKS)
+GRADIENT_KERNEL(fvm_limited_gradient_f32, float, true, false, LIMITED_BLOCKS)
+GRADIENT_KERNEL(fvm_limited_gradient_f64, double, true, false, LIMITED_BLOCKS)
+GRADIENT_KERNEL(fvm_refracted_gradient_f32, float, true, true, LIMITED_BLOCKS)
+GRADIENT_KERNEL(fvm_refracted_gradient_f64, double, true, true, LIMITED_BLOCKS)

@@ -32,6 +32,15 @@ constexpr uint32_t LIMITER_VENKATAKRISHNAN = 2;
 /// Threads per block of the sparse product.
 constexpr uint32_t CSR_BLOCK = 256;
 
+/// A solver's matrix holds slices of this many rows, each padded to its longest row.
+constexpr uint32_t SLICE_ROWS = 32;
+/// Threads per block of the kernels that give each row a thread.
+constexpr uint32_t ROW_BLOCK = 256;
+/// No row: the partner or the aggregate of a row that has none.
+constexpr uint32_t NO_ROW = 0xffffffff;
+/// A row without a partner joins a pair if their link has this share of its strongest link.
+constexpr float JOIN_STRENGTH = 0.25f;
+
 /// Consecutive cells, with their ranges in the other tables.
 ///
 /// A tile numbers its points as cells, then halo, then ghosts; and its fluxes as faces, then
@@ -116,6 +125,8 @@ struct GradientParams {
     TilesView<Real> mesh;
     const BoundaryLaw* laws;
     const Real* values;
+    /// Read only by the kernels for materials.
+    const Real* cell_diffusivity;
     /// Four numbers for each cell: its gradient, then a copy of its value.
     Real* slopes;
     /// The factor that keeps each cell's reconstruction in bounds. Written if there is a limiter.
@@ -158,4 +169,207 @@ struct CsrParams {
     uint32_t rows;
     /// A row is shared by two to this power threads, at most a warp.
     uint32_t log_lanes;
+};
+
+/// Where a matrix has entries off its diagonal. Row `i` of its product with `x` is
+/// `sums[i] x[i] + Σ weights[e] (x[i] - x[columns[e]])`, a form that cancels nothing.
+struct PatternView {
+    /// Where each slice begins, in runs of `SLICE_ROWS` entries: one from each of its rows.
+    const uint32_t* starts;
+    /// Padding refers to the row itself.
+    const uint32_t* columns;
+    uint32_t rows;
+};
+
+/// Sets of rows, each of which is one row of a coarser matrix.
+struct AggregatesView {
+    const uint32_t* of_row;
+    const uint32_t* starts;
+    const uint32_t* members;
+    uint32_t count;
+};
+
+/// Null pointers are as in `FluxParams`. All arrays are those of one component.
+struct AssembleParams {
+    TilesView<double> mesh;
+    const BoundaryLaw* laws;
+    const double* mass;
+    const double* diffusivity;
+    const double* cell_diffusivity;
+    PatternView pattern;
+    double* weights;
+    double* sums;
+};
+
+struct ConnectParams {
+    TilesView<double> mesh;
+    const uint32_t* starts;
+    uint32_t* columns;
+};
+
+struct StrengthParams {
+    PatternView pattern;
+    const float* weights;
+    float* strengths;
+    float* strongest;
+    uint32_t symmetric;
+};
+
+/// Two rows are a pair once they choose each other.
+struct ProposeParams {
+    PatternView pattern;
+    const float* strengths;
+    const float* strongest;
+    const uint32_t* earlier;
+    uint32_t* choices;
+    float threshold;
+};
+
+struct RootParams {
+    PatternView pattern;
+    const float* strengths;
+    const float* strongest;
+    const uint32_t* choices;
+    /// The row that stands for each row's set, and whether that is the row itself.
+    uint32_t* roots;
+    uint32_t* is_root;
+    /// Whether rows without links get no root.
+    uint32_t first;
+};
+
+struct MergeParams {
+    const uint32_t* roots;
+    const uint32_t* numbers;
+    uint32_t* of_row;
+    uint32_t rows;
+    /// Whether each row is still on its own, and `of_row` not yet written.
+    uint32_t first;
+};
+
+/// Counts the members of aggregates, and then, with `counts` summed into `starts`, lists them.
+struct MemberParams {
+    const uint32_t* of_row;
+    const uint32_t* starts;
+    uint32_t* counts;
+    uint32_t* members;
+    uint32_t rows;
+};
+
+struct SortMembersParams {
+    const uint32_t* starts;
+    uint32_t* members;
+    uint32_t count;
+};
+
+/// Finds the widths of the coarse slices, and then, with those summed into `starts`, the columns.
+struct CoarsePatternParams {
+    PatternView fine;
+    AggregatesView aggregates;
+    const uint32_t* starts;
+    uint32_t* out;
+};
+
+struct GalerkinParams {
+    PatternView fine;
+    const float* fine_weights;
+    const float* fine_sums;
+    AggregatesView aggregates;
+    PatternView coarse;
+    float* weights;
+    float* sums;
+};
+
+struct SoftenParams {
+    PatternView pattern;
+    const float* weights;
+    float* softened;
+    float share;
+    uint32_t symmetric;
+};
+
+template <typename Real>
+struct DiagonalParams {
+    PatternView pattern;
+    const Real* weights;
+    const Real* sums;
+    Real* inverse;
+};
+
+struct ProductParams {
+    PatternView pattern;
+    const double* weights;
+    const double* sums;
+    const double* x;
+    double* y;
+};
+
+/// Writes `x + damping inverse (b - A x)`, or `b - A x` if `inverse` is null.
+struct RelaxParams {
+    PatternView pattern;
+    const float* weights;
+    const float* sums;
+    const float* inverse;
+    const float* b;
+    const float* x;
+    float* out;
+    float damping;
+};
+
+/// Sums a residual over aggregates into `b`, and relaxes once from zero into `x`.
+struct RestrictParams {
+    AggregatesView aggregates;
+    const float* residual;
+    const float* inverse;
+    float* b;
+    float* x;
+    float damping;
+};
+
+/// Narrows a residual into `b`, and relaxes once from zero into `x`.
+struct EnterParams {
+    const double* residual;
+    const float* inverse;
+    float* b;
+    float* x;
+    float damping;
+    uint32_t rows;
+};
+
+struct ProlongParams {
+    const uint32_t* of_row;
+    const float* coarse;
+    float* x;
+    uint32_t rows;
+};
+
+struct DenseParams {
+    const double* inverse;
+    const float* b;
+    float* x;
+    uint32_t rows;
+};
+
+template <typename From, typename To>
+struct ConvertParams {
+    const From* x;
+    To* y;
+    double scale;
+    uint64_t len;
+};
+
+/// `y = a x z + b y`, where a null `z` stands for ones, and `y` is not read if `b` is zero.
+struct CombineParams {
+    const double* x;
+    const double* z;
+    double* y;
+    double a;
+    double b;
+    uint64_t len;
+};
+
+struct TightenParams {
+    const double* wanted;
+    double* limits;
+    double margin;
+    uint64_t len;
 };

@@ -86,6 +86,14 @@ __device__ inline const Real* in_run(const Real* table, uint32_t face) {
     return table + size_t(face / FACE_RUN) * (FACE_RUN * QUANTITIES) + face % FACE_RUN;
 }
 
+// The harmonic mean, with weight `w` on the first cell's value in linear interpolation.
+template <typename Real>
+__device__ inline Real face_diffusivity(Real first, Real second, Real w) {
+    w = clamp_to_unit(w);
+    const Real mixed = w * first + (1 - w) * second;
+    return mixed > 0 ? first * (second / mixed) : Real(0);
+}
+
 // How far a boundary face's value lies above `inner`.
 template <typename Real>
 __device__ inline Real boundary_step(const BoundaryLaw& law, Real inner) {

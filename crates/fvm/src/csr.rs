@@ -25,6 +25,17 @@ impl<R: Real> Csr<R> {
         columns: &[u32],
         values: &[R],
     ) -> Result<Self> {
+        Self::check(width, starts, columns, values)?;
+        Ok(Self {
+            backend: backend.clone(),
+            width,
+            starts: backend.array_from("matrix rows", starts)?,
+            columns: backend.array_from("matrix columns", columns)?,
+            values: backend.array_from("matrix values", values)?,
+        })
+    }
+
+    pub(crate) fn check(width: usize, starts: &[u32], columns: &[u32], values: &[R]) -> Result<()> {
         check_limit("matrix entries", values.len(), MAX_ENTRIES)?;
         check_limit("matrix rows", starts.len(), MAX_ENTRIES)?;
         if starts.first() != Some(&0) {
@@ -35,14 +46,7 @@ impl<R: Real> Csr<R> {
         }
         check_length("matrix columns", starts[starts.len() - 1] as usize, columns.len())?;
         check_length("matrix values", columns.len(), values.len())?;
-        check_indices("column", columns, width)?;
-        Ok(Self {
-            backend: backend.clone(),
-            width,
-            starts: backend.array_from("matrix rows", starts)?,
-            columns: backend.array_from("matrix columns", columns)?,
-            values: backend.array_from("matrix values", values)?,
-        })
+        check_indices("column", columns, width)
     }
 
     /// The number of rows.

@@ -52,6 +52,29 @@ pub enum Error {
     RowStart { row: usize },
     #[error("only an operator with deferred correction can freeze it")]
     NotDeferred,
+    #[error("the matrix is not the one that this was built for")]
+    ForeignMatrix,
+    #[error(
+        "the solve did not converge: after {} iterations, {:.1e} of the first residual remains",
+        .0.iterations(), .0.residual()
+    )]
+    NotConverged(crate::Convergence),
+    #[error(
+        "the steady problem has no solution: no boundary fixes the value in the region of cell \
+         {cell} near {position:?}, and its sources and boundary fluxes add up to {net:e}, not to zero"
+    )]
+    Unbalanced { cell: usize, position: [f64; 3], net: f64 },
+    #[error(
+        "the steady problem has no unique solution: the flow enters the region of cell {cell} near \
+         {position:?}, but no boundary gives it a value"
+    )]
+    Undetermined { cell: usize, position: [f64; 3] },
+    #[error("the flow enters the region of cell {cell} near {position:?}, but leaves nowhere")]
+    NoOutlet { cell: usize, position: [f64; 3] },
+    #[error("the point {0:?} is outside the mesh")]
+    Outside([f64; 3]),
+    #[error("the field is no longer finite")]
+    NotFinite,
 }
 
 /// What is wrong with a cell.

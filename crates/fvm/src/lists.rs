@@ -86,6 +86,7 @@ impl Lists {
         });
     }
 
+    #[inline]
     pub(crate) fn push(&mut self, list: &[u32]) {
         self.items.extend_from_slice(list);
         self.starts.push(self.items.len() as u32);
@@ -93,6 +94,10 @@ impl Lists {
 
     pub(crate) fn len(&self) -> usize {
         self.starts.len() - 1
+    }
+
+    pub(crate) fn starts(&self) -> &[u32] {
+        &self.starts
     }
 
     pub(crate) fn items(&self) -> &[u32] {

@@ -124,6 +124,15 @@ impl Convection {
         }
     }
 
+    /// Such a scheme carries a cell's own value through its boundary faces too.
+    pub(crate) fn is_upwind(self) -> bool {
+        !self.needs_gradients() && self.code().1 == 0.0
+    }
+
+    pub(crate) fn is_nonlinear(self) -> bool {
+        matches!(self, Self::LinearUpwind(Some(_)) | Self::Tvd(_))
+    }
+
     pub(crate) fn needs_gradients(self) -> bool {
         matches!(self, Self::LinearUpwind(_) | Self::Tvd(_))
     }

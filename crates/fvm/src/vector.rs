@@ -32,10 +32,12 @@ impl<T: Ring> Vector<T> {
 }
 
 impl Vector {
+    #[inline]
     pub(crate) fn norm(self) -> f64 {
         self.dot(self).sqrt()
     }
 
+    #[inline]
     pub(crate) fn unit(self) -> Self {
         self * self.norm().recip()
     }
@@ -68,6 +70,7 @@ impl<T: Ring> Mul<T> for Vector<T> {
 }
 
 impl Sum for Vector {
+    #[inline]
     fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
         terms.fold(Self::default(), Add::add)
     }

@@ -1,5 +1,6 @@
-//! Runs the binary on real Gmsh files, and compares with what Gmsh itself found in them.
+//! Runs the binary on real meshes, compares with what Gmsh and OpenFOAM found, and solves on them.
 
+use fvm::{Condition, Transport};
 use serde_json::Value;
 
 #[track_caller]
@@ -32,10 +33,9 @@ fn check_groups(report: &Value, expected: &Value, file: &str) {
 gpu_core::backend_tests! {
     fn gmsh_files_match_gmsh_and_keep_linear_fields(backend) {
         let folder = gpu_core::testing::data("fvm");
-        let all: Value =
-            serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
+        let all = meshes();
         let files: Vec<_> =
-            all.as_object().unwrap().iter().filter(|file| file.0.starts_with("gmsh/")).collect();
+            all.iter().filter(|file| file.0.starts_with("gmsh/")).collect();
         assert!(!files.is_empty());
         for (file, expected) in files {
             let run = |options: &[&str]| {
@@ -85,3 +85,92 @@ gpu_core::backend_tests! {
 
 #[path = "../src/cli/linear.rs"]
 mod linear;
+
+#[test]
+fn polymeshes_match_checkmesh() {
+    for (file, expected) in meshes().into_iter().filter(|file| file.0.starts_with("polymesh/")) {
+        let report = fvm(&["mesh", &gpu_core::testing::data("fvm").join(&file).to_string_lossy()]);
+        for key in ["cells", "internal_faces"] {
+            assert_eq!(report[key], expected[key], "{file}");
+        }
+        assert_near(&report["volume"], &expected["volume"], &file);
+        // On a concave or warped face, OpenFOAM weights the centroid by unsigned areas.
+        let tolerance = if file.ends_with("dual_box") { 1e-2 } else { 1e-9 };
+        for (key, floor) in
+            [("min_volume", 0.0), ("max_volume", 0.0), ("max_non_orthogonality_deg", 1e-6)]
+        {
+            let [found, wanted] = [&report, &expected].map(|all| all[key].as_f64().unwrap());
+            assert!(
+                (found - wanted).abs() <= tolerance * wanted + floor,
+                "{file}: {key} is {found}"
+            );
+        }
+        for (index, patch) in expected["patches"].as_array().unwrap().iter().enumerate() {
+            let found = &report["face_groups"][index];
+            assert_eq!([&found["name"], &found["faces"]], [&patch["name"], &patch["faces"]]);
+            assert_near(&found["area"], &patch["area"], &file);
+        }
+    }
+}
+
+gpu_core::backend_tests! {
+    fn conduction_in_pitzdaily_matches_openfoam(backend) {
+        // Every 1500th cell, from laplacianFoam 1912 with least-squares gradients and ten correctors.
+        let expected = [
+            0.995_485, 0.735_888, 0.563_022, 0.843_789, 0.740_289, 0.563_114, 0.891_107, 0.743_940,
+            0.282_827,
+        ];
+        let folder = gpu_core::testing::data("fvm").join("polymesh/pitzDaily");
+        let (mesh, _) = load::mesh(&folder).unwrap();
+        let plan = fvm::Plan::new(backend, &mesh).unwrap();
+        let mut duct = Transport::new(&plan, Default::default(), Default::default()).unwrap();
+        duct.operator().set_diffusivity(0, 1.0).unwrap();
+        duct.operator().set_default_boundary(0, Condition::Flux(0.0)).unwrap();
+        duct.operator().set_boundary(&mesh, 0, "inlet", Condition::Value(1.0)).unwrap();
+        duct.operator().set_boundary(&mesh, 0, "outlet", Condition::Value(0.0)).unwrap();
+        duct.solve_steady(&mesh, |_| ()).unwrap();
+        let found = duct.field().to_vec().unwrap();
+        for (found, expected) in found.into_iter().step_by(1500).zip(expected) {
+            assert!((found - expected).abs() < 5e-5, "{found} is not {expected}");
+        }
+    }
+
+    fn every_mesh_solves_for_a_linear_field_and_for_its_ambient(backend) {
+        let solvable = |file: &(String, Value)| file.1.get("error").is_none() && file.1["boundary_faces"] != 0;
+        for (file, _) in meshes().into_iter().filter(solvable) {
+            let (mut mesh, _) = load::mesh(&gpu_core::testing::data("fvm").join(&file)).unwrap();
+            mesh.set_periodic(Vec::new()).unwrap();
+            let plan = fvm::Plan::new(backend, &mesh).unwrap();
+            let solve = |condition: &dyn Fn([f64; 3]) -> Condition, exact: &dyn Fn([f64; 3]) -> f64| {
+                let mut body = Transport::new(&plan, Default::default(), Default::default()).unwrap();
+                body.operator().set_diffusivity(0, 3.0).unwrap();
+                let faces = mesh.face_centres().iter().map(|&at| condition(at)).enumerate();
+                body.operator().override_boundary(&mesh, 0, faces.skip(mesh.internal_faces())).unwrap();
+                body.solve_steady(&mesh, |_| ()).unwrap();
+                let exact: Vec<f64> = mesh.cell_centres().iter().map(|&at| exact(at)).collect();
+                let scale = exact.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+                for (found, exact) in body.field().to_vec().unwrap().into_iter().zip(exact) {
+                    assert!((found - exact).abs() < 1e-8 * scale, "{file}: {found} is not {exact}");
+                }
+            };
+            let linear = |[x, y, z]: [f64; 3]| x + 2.0 * y + 3.0 * z;
+            solve(&|at| Condition::Value(linear(at)), &linear);
+            solve(&|_| Condition::Transfer { coefficient: 5.0, ambient: 298.0 }, &|_| 298.0);
+        }
+    }
+}
+
+fn meshes() -> serde_json::Map<String, Value> {
+    let path = gpu_core::testing::data("fvm").join("expected.json");
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}
+
+fn fvm(arguments: &[&str]) -> Value {
+    let mut command = gpu_core::testing::binary(env!("CARGO_BIN_EXE_fvm"));
+    let output = command.args(arguments).arg("--json").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[path = "../src/cli/load.rs"]
+mod load;

@@ -1,7 +1,11 @@
 //! Times mesh-sieve's residual, or its plan, on the meshes of the `fvm` benchmarks. It needs NVRTC.
+//! The conduction case times OpenFOAM instead.
 
+#[path = "../../../fvm/cube.rs"]
+mod cube;
 mod mesh;
 mod no_hdf5;
+mod openfoam;
 #[path = "../../../fvm/workload.rs"]
 mod workload;
 
@@ -82,6 +86,9 @@ fn schemes(upwind: bool) -> FvmSchemeSettings {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let case = std::env::args().nth(1).unwrap_or_default();
+    if case == "fvm/cpu/conduction" {
+        return openfoam::time();
+    }
     let case = case.strip_prefix("fvm/gpu/").unwrap_or_default();
     let mesh = match case {
         "residual-hex" | "residual-upwind" | "plan" => Mesh::cube(&HEXAHEDRON, HEX_BOXES, false),

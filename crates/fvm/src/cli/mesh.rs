@@ -21,7 +21,11 @@ struct Summary {
     periodic_pairs: usize,
     volume: f64,
     curved: bool,
+    min_volume: f64,
+    max_volume: f64,
     max_non_orthogonality_deg: f64,
+    max_skewness: f64,
+    max_aspect_ratio: f64,
     cell_groups: Vec<CellGroup>,
     face_groups: Vec<FaceGroup>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,6 +76,10 @@ impl Summary {
             volume: mesh.volumes().iter().sum(),
             curved: mesh.is_curved(),
             max_non_orthogonality_deg: mesh.max_non_orthogonality(),
+            min_volume: mesh.volumes().iter().copied().fold(f64::INFINITY, f64::min),
+            max_volume: mesh.volumes().iter().copied().fold(0.0, f64::max),
+            max_skewness: mesh.max_skewness(),
+            max_aspect_ratio: mesh.max_aspect_ratio(),
             cell_groups: mesh.cell_groups().iter().map(cell_group).collect(),
             face_groups: mesh.face_groups().iter().map(face_group).collect(),
             linear_residual: None,
@@ -82,15 +90,19 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let shapes: Vec<_> = self.shapes.iter().map(|(name, n)| format!("{n} {name}")).collect();
+        let shapes = if shapes.is_empty() { "polyhedra".into() } else { shapes.join(", ") };
         let curved = if self.curved { " (curved in space: it cannot be solved on)" } else { "" };
         writeln!(f, "dimension          {}{curved}", self.dimension)?;
-        writeln!(f, "cells              {} ({})", self.cells, shapes.join(", "))?;
+        writeln!(f, "cells              {} ({shapes})", self.cells)?;
         writeln!(f, "internal faces     {}", self.internal_faces)?;
         writeln!(f, "boundary faces     {}", self.boundary_faces)?;
         if self.periodic_pairs > 0 {
             writeln!(f, "periodic pairs     {}", self.periodic_pairs)?;
         }
         writeln!(f, "volume             {:.6e}", self.volume)?;
+        writeln!(f, "cell volumes       {:.3e} to {:.3e}", self.min_volume, self.max_volume)?;
+        writeln!(f, "skewness           {:.2} at most", self.max_skewness)?;
+        writeln!(f, "aspect ratio       {:.1} at most", self.max_aspect_ratio)?;
         writeln!(f, "non-orthogonality  {:.1}° at most", self.max_non_orthogonality_deg)?;
         for CellGroup { name, cells, volume } in &self.cell_groups {
             writeln!(f, "cell group         {name:?}: {cells} cells, volume {volume:.6e}")?;
@@ -105,12 +117,7 @@ impl fmt::Display for Summary {
 }
 
 pub(crate) fn run(session: &Session, path: &Path, linear_test: bool) -> Result<Report, Failure> {
-    if path.is_dir() {
-        let message = "this is a folder; only Gmsh files can be read, not OpenFOAM's polyMesh";
-        return Err(Failure::input(message).in_file(path));
-    }
-    let mesh = fvm::gmsh::read(&gpu_core::files::read(path)?);
-    let mesh = mesh.map_err(|error| Failure::input(error).in_file(path))?;
+    let (mesh, _) = super::load::mesh(path)?;
     let mut summary = Summary::new(&mesh);
     let backend = session.backend(Plan::<f64>::job(&mesh, 1, usize::from(linear_test)))?;
     if linear_test {

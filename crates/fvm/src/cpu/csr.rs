@@ -3,9 +3,8 @@
 use gpu_core::Array;
 use rayon::prelude::*;
 
+use super::ROWS_PER_TASK;
 use crate::{Csr, Real, Result};
-
-const ROWS_PER_TASK: usize = 4096;
 
 pub(crate) fn run<R: Real>(matrix: &Csr<R>, x: &Array<R>, y: &mut Array<R>) -> Result<()> {
     let (columns, values, x) = (matrix.columns.host()?, matrix.values.host()?, x.host()?);

@@ -88,7 +88,7 @@ impl<R: Real> Faces<'_, R> {
             let [from, to] = halves(ends[lane]);
             [list[from], list[to]]
         };
-        let convection = self.pass.inputs.scheme.convection;
+        let convection = self.pass.convection;
         let mass = if let Some(mass) = self.mass { load(simd, mass, face) } else { zero };
         let weighted = self.pass.sloped()
             || convection != Convection::Upwind
@@ -165,7 +165,9 @@ impl<R: Real> Faces<'_, R> {
             let [x, y, z, _] = staged.slopes[cell].1;
             let shift = Vector([x, y, z]).dot(narrow(Vector(face.tangent)));
             inner += shift;
-            carried += staged.limits.get(cell).map_or(shift, |&limit| limit * shift);
+            if !self.pass.convection.is_upwind() {
+                carried += staged.limits.get(cell).map_or(shift, |&limit| limit * shift);
+            }
         }
         let [mass, conductance, target, flux] =
             [law.mass, law.conductance, law.target, law.flux].map(R::from_f64);
@@ -224,14 +226,14 @@ pub(crate) fn run<R: Real>(
     let inputs = pass.inputs;
     let faces = Faces {
         pass,
-        mesh: Tiles::new(pass.plan, inputs.laws.host()?)?,
+        mesh: Tiles::new(pass.plan, pass.laws.host()?)?,
         values: pass.values.host()?,
         slopes: work.slopes.host()?.as_chunks().0,
         limits: host(&work.limits)?,
         mass: host(&inputs.mass)?,
         diffusivity: inputs.diffusivity.host()?,
         cell_diffusivity: host(&inputs.cell_diffusivity)?,
-        sources: host(&inputs.sources)?,
+        sources: pass.sources.map(Array::host).transpose()?,
     };
     let tasks: Vec<_> = shares(pass.plan, inputs.components, residual.host_mut()?).collect();
     let level = Level::new();

@@ -52,6 +52,8 @@ struct Stencils<'a, R> {
     mesh: &'a Tiles<'a, R>,
     tile: &'a Tile,
     samples: &'a [Sample<R>],
+    /// Those of the cells and the halo; empty if they are all the same.
+    diffusivities: &'a [R],
 }
 
 impl<R: Real> Stencils<'_, R> {
@@ -60,6 +62,21 @@ impl<R: Real> Stencils<'_, R> {
     fn towards(&self, cell: usize, point: usize) -> (Vector<R>, R) {
         let (own, other) = (&self.samples[cell], &self.samples[point]);
         (narrow(other.centre - own.centre), other.value - own.value)
+    }
+
+    /// Like [`Self::towards`], with the part of the way that lies in another material stretched.
+    fn refracted(&self, cell: usize, point: usize, slot: usize) -> (Vector<R>, R) {
+        let (d, jump) = self.towards(cell, point);
+        let (own, one) = (self.diffusivities[cell], R::from_f64(1.0));
+        let Some(&other) = self.diffusivities.get(point).filter(|&&other| other != own) else {
+            return (d, jump);
+        };
+        let face = self.tile.first_face as usize + slot / 2;
+        let quantity = |i| self.mesh.faces[in_run(FACE_QUANTITIES, face, i)];
+        let w = R::from_f64(Into::<f64>::into(quantity(3)).clamp(0.0, 1.0));
+        let (q, share) = (Vector([0, 1, 2].map(quantity)), other / (other + own));
+        let depth = if slot % 2 == 1 { one - w } else { w } * q.dot(d) / q.dot(q);
+        (d * share + q * ((one - share - share) * depth), jump * share)
     }
 
     /// The gradients of the cells from `first` on, and for each a number that is positive if its
@@ -77,14 +94,19 @@ impl<R: Real> Stencils<'_, R> {
             gather(simd, |_| [xx, xy, xz, yy, yz, zz]);
         let mut right = Vector([zero; 3]);
         let last = self.tile.cells as usize - 1;
-        for row in &self.mesh.neighbours[span(self.tile.first_row, self.tile.rows)] {
+        let rows = span(self.tile.first_row, self.tile.rows);
+        for (row, slots) in self.mesh.neighbours[rows.clone()].iter().zip(&self.mesh.slots[rows]) {
             for half in 0..2 {
                 let [x, y, z, jump] = gather(
                     simd,
                     #[inline(always)]
                     |lane| {
                         let cell = last.min(first + lane);
-                        let (Vector([x, y, z]), jump) = self.towards(cell, halves(row[cell])[half]);
+                        let point = halves(row[cell])[half];
+                        let (Vector([x, y, z]), jump) = match self.diffusivities.is_empty() {
+                            true => self.towards(cell, point),
+                            false => self.refracted(cell, point, halves(slots[cell])[half]),
+                        };
                         [x, y, z, jump]
                     },
                 );
@@ -161,7 +183,11 @@ impl<R: Real> Stencils<'_, R> {
                         let offset = Vector([entry(0), entry(1), entry(2)]);
                         gradient.dot(offset + d * R::from(enters))
                     }
-                    Face::Boundary(face) => gradient.dot(narrow(Vector(face.offset))),
+                    Face::Boundary(face) => {
+                        let along = gradient.dot(narrow(Vector(face.tangent)));
+                        (rise, fall) = (larger(along, rise), larger(-along, fall));
+                        gradient.dot(narrow(Vector(face.offset)))
+                    }
                 };
                 (above, below) = (larger(jump, above), larger(-jump, below));
                 (rise, fall) = (larger(change, rise), larger(-change, fall));
@@ -208,16 +234,22 @@ impl<R: Real> Stencils<'_, R> {
     }
 }
 
-pub(crate) fn run<R: Real>(pass: &Pass<R>, work: &mut Workspace<R>) -> Result<()> {
-    let (mesh, values) = (Tiles::new(pass.plan, pass.inputs.laws.host()?)?, pass.values.host()?);
+pub(crate) fn run<R: Real>(pass: &Pass<R>, work: &mut Workspace<R>, limited: bool) -> Result<()> {
+    let (mesh, values) = (Tiles::new(pass.plan, pass.laws.host()?)?, pass.values.host()?);
     let slopes = work.slopes.host_mut()?.as_chunks_mut().0;
-    let limits = work.limits.as_mut().map(|limits| limits.host_mut()).transpose()?;
+    let limits =
+        work.limits.as_mut().filter(|_| limited).map(|limits| limits.host_mut()).transpose()?;
     let limits = shares(pass.plan, pass.inputs.components, limits.unwrap_or_default());
     let tasks: Vec<_> = shares(pass.plan, pass.inputs.components, slopes).zip(limits).collect();
+    let by_cell = pass.inputs.cell_diffusivity.as_ref().map(|all| all.host()).transpose()?;
     let level = Level::new();
     tasks.into_par_iter().with_min_len(TILES_PER_TASK).for_each_init(
-        Vec::new,
-        |samples: &mut Vec<Sample<R>>, ((tile, component, slopes), (_, _, limits))| {
+        <(Vec<Sample<R>>, Vec<R>)>::default,
+        |(samples, diffusivities), ((tile, component, slopes), (_, _, limits))| {
+            diffusivities.clear();
+            if let Some(by_cell) = by_cell {
+                diffusivities.extend(mesh.points(tile, component).map(|(_, cell)| by_cell[cell]));
+            }
             samples.clear();
             samples.extend(mesh.points(tile, component).map(|(point, cell)| Sample {
                 centre: Vector(mesh.centres[point]),
@@ -229,7 +261,7 @@ pub(crate) fn run<R: Real>(pass: &Pass<R>, work: &mut Workspace<R>) -> Result<()
                 let value = value + boundary_step(law, value);
                 samples.push(Sample { centre: centre + reach, value });
             }
-            let stencils = Stencils { mesh: &mesh, tile, samples };
+            let stencils = Stencils { mesh: &mesh, tile, samples, diffusivities };
             dispatch!(level, simd => stencils.fill(simd, pass, slopes, limits));
         },
     );

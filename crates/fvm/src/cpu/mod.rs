@@ -1,26 +1,48 @@
 //! The inner loops on the CPU. A task stages one tile, which then stays in its core's cache, and
 //! works through it with a face or a cell in each vector lane.
 
+pub(crate) mod assemble;
+mod coarsen;
 pub(crate) mod csr;
+mod cycle;
 pub(crate) mod flux;
 pub(crate) mod gradient;
 
 use std::ops::Range;
 
 use fearless_simd::{Simd, SimdBase, SimdFloatElement};
+use rayon::prelude::*;
 
 use crate::gpu::params::{BoundaryFace, BoundaryLaw, FACE_RUN, TILE_CELLS, Tile};
+use crate::linear::SLICE;
 use crate::plan::Tables;
 use crate::vector::Vector;
 use crate::{Real, Result};
 
 /// The fewest tiles that are worth a task.
 const TILES_PER_TASK: usize = 4;
+/// The fewest rows of a matrix that are worth a task: whole slices.
+const ROWS_PER_TASK: usize = 128 * SLICE;
 const RUN: usize = FACE_RUN as usize;
 const CELLS: usize = TILE_CELLS as usize;
 
 /// The widest vector of `R` that instruction set `S` has. Its length divides `RUN`.
 type Lanes<R, S> = <R as SimdFloatElement>::Native<S>;
+
+/// The solvers' loops on the CPU.
+pub(crate) struct Cpu;
+
+/// Calls `work(slice, entries)` for each slice of a matrix, on all cores.
+fn for_each_slice<T: Send>(
+    starts: &[u32],
+    mut entries: &mut [T],
+    work: impl Fn(usize, &mut [T]) + Sync,
+) {
+    let split = |ends: &[u32]| entries.split_off_mut(..(ends[1] - ends[0]) as usize * SLICE);
+    let slices: Vec<_> = starts.windows(2).filter_map(split).collect();
+    let slices = slices.into_par_iter().enumerate().with_min_len(ROWS_PER_TASK / SLICE / 4);
+    slices.for_each(|(slice, entries)| work(slice, entries));
+}
 
 /// The plan's tables in host memory. See `TilesView`.
 struct Tiles<'a, R> {
@@ -58,13 +80,18 @@ impl<'a, R: Real> Tiles<'a, R> {
         })
     }
 
+    /// The cell whose value a halo point has.
+    #[inline(always)]
+    fn cell_at(&self, point: u32) -> usize {
+        let image = (point as usize).checked_sub(self.cells);
+        image.map_or(point, |image| self.images[image]) as usize
+    }
+
     /// For the tile's cells and then its halo, the index of the centroid and that of the value.
     #[inline(always)]
     fn points(&self, tile: &Tile, component: usize) -> impl Iterator<Item = (usize, usize)> {
-        let halo = self.halo[span(tile.first_halo, tile.halo)].iter().map(|&point| {
-            let image = (point as usize).checked_sub(self.cells);
-            (point as usize, image.map_or(point, |image| self.images[image]) as usize)
-        });
+        let halo = self.halo[span(tile.first_halo, tile.halo)].iter();
+        let halo = halo.map(|&point| (point as usize, self.cell_at(point)));
         let cells = span(tile.first_cell, tile.cells).map(|cell| (cell, cell));
         cells.chain(halo).map(move |(point, cell)| (point, component * self.cells + cell))
     }

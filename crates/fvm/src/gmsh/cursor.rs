@@ -24,12 +24,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub(super) fn error(&self, problem: Problem) -> Error {
-        let before = self.bytes[..self.at].trim_ascii_end();
-        let place = match self.binary_file {
-            true => Place::Byte(self.at),
-            false => Place::Line(1 + before.iter().filter(|&&byte| byte == b'\n').count()),
-        };
-        Error::Syntax { place, problem }
+        Error::Syntax { place: Place::of(self.bytes, self.at, self.binary_file), problem }
     }
 
     fn unexpected(&self, expected: &'static str, found: impl AsRef<[u8]>) -> Error {

@@ -5,11 +5,9 @@ mod cursor;
 mod v2;
 mod v4;
 
-use std::fmt;
-
 use self::assemble::Contents;
 use self::cursor::Cursor;
-use crate::{Mesh, Shape};
+use crate::{Mesh, Place, Problem, Shape};
 
 /// Why a file could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -26,49 +24,6 @@ pub enum Error {
     Element { tag: u64, error: Box<crate::Error> },
     #[error(transparent)]
     Mesh(#[from] crate::Error),
-}
-
-/// Where in a file a problem is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    /// In an ASCII file, counting from 1.
-    Line(usize),
-    /// In a binary file, counting from 0.
-    Byte(usize),
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Line(line) => write!(f, "line {line}"),
-            Self::Byte(byte) => write!(f, "byte {byte}"),
-        }
-    }
-}
-
-/// What is wrong at a place in a file.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the messages describe the variants and their fields")]
-pub enum Problem {
-    #[error("expected {expected}, found {found:?}")]
-    Unexpected { expected: &'static str, found: String },
-    #[error("the file ends where {expected} should be")]
-    Truncated { expected: &'static str },
-    #[error("section ${section} has no $End{section}")]
-    Unclosed { section: String },
-    #[error("{what} is {count}, more than the rest of the file can hold")]
-    Count { what: &'static str, count: u64 },
-    #[error("the section announces {announced} entries, but has {found}")]
-    Total { announced: usize, found: usize },
-    #[error("MSH version {0} is not supported; save the mesh as version 4.1 or 2.2")]
-    Version(String),
-    #[error("element type {0} is not supported")]
-    ElementType(i32),
-    #[error("node {0} is not in $Nodes")]
-    UnknownNode(u64),
-    #[error("node {0} is defined twice")]
-    RepeatedNode(u64),
 }
 
 type Result<T> = std::result::Result<T, Error>;

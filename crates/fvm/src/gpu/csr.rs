@@ -2,6 +2,7 @@
 
 use gpu_core::{Array, Grid, Image, Kernel, Stream};
 
+use super::WARP;
 use super::params::{CSR_BLOCK, CsrParams};
 use crate::{Csr, Real, Result};
 
@@ -10,7 +11,6 @@ const MULTIPLY: [&str; 2] = ["fvm_csr_f32", "fvm_csr_f64"];
 
 /// The entries that a thread should have in an average row.
 const ENTRIES_PER_THREAD: usize = 3;
-const WARP: usize = 32;
 
 pub(crate) fn run<R: Real>(
     stream: &Stream,

@@ -1,9 +1,9 @@
 //! Launches `flux.cu`.
 
-use gpu_core::{Array, Image, Kernel, Stream};
+use gpu_core::{Array, Image, Stream};
 
+use super::arguments::{Plain, launch};
 use super::params::FluxParams;
-use super::{optional, read_optional};
 use crate::operator::{Pass, Workspace};
 use crate::{Convection, Real, Result};
 
@@ -41,45 +41,44 @@ pub(crate) fn run<R: Real>(
     residual: &mut Array<R>,
 ) -> Result<()> {
     let (inputs, sloped) = (pass.inputs, pass.sloped());
-    let reconstructed = matches!(inputs.scheme.convection, Convection::LinearUpwind(_));
+    let reconstructed = matches!(pass.convection, Convection::LinearUpwind(_));
     let family = match (reconstructed, sloped) {
         (true, _) => family!("reconstructed"),
         (false, true) => family!("sloped"),
         (false, false) => family!("compact"),
     };
     let materials = usize::from(inputs.cell_diffusivity.is_some());
-    let kernel = Kernel::new(&IMAGE, super::instance::<R>(family[materials]));
+    let name = super::instance::<R>(family[materials]);
     let extras = usize::from(reconstructed) + materials;
     let sizes = pass.plan.sizes.frontier.iter();
     let shared = sizes.map(|&(points, fluxes)| shared_bytes::<R>(sloped, extras, points, fluxes));
     let grid = super::grid(pass, shared.max().unwrap_or(0));
 
-    let (mesh, laws) = (super::tiles(pass.plan)?, inputs.laws.device()?);
-    let (values, slopes) = (pass.values.device()?, work.slopes.device()?);
-    let (limits, mass) = (optional(&work.limits)?, optional(&inputs.mass)?);
-    let (diffusivity, by_cell) =
-        (inputs.diffusivity.device()?, optional(&inputs.cell_diffusivity)?);
-    let (sources, residual) = (optional(&inputs.sources)?, residual.device_mut()?);
-    let (convection, blend) = inputs.scheme.convection.code();
+    let (convection, blend) = pass.convection.code();
     // SAFETY: the plan's indices lie within its tables, a `Pass` and the residual have arrays of
     // the plan's sizes, a sloped pass follows a gradient pass, and shared memory fits every tile.
     unsafe {
-        stream.launch(&kernel, grid, |b| FluxParams {
-            mesh: mesh(b),
-            laws: b.read(laws),
-            values: b.read(values),
-            slopes: b.read(slopes),
-            limits: read_optional(b, limits),
-            mass: read_optional(b, mass),
-            diffusivity: b.read(diffusivity),
-            cell_diffusivity: read_optional(b, by_cell),
-            sources: read_optional(b, sources),
-            residual: b.write(residual),
-            blend: R::from_f64(blend),
-            components: inputs.components as u32,
-            convection,
-            corrected: u32::from(pass.corrected),
-        })?;
+        launch!(
+            stream,
+            name,
+            grid,
+            FluxParams {
+                mesh: pass.plan,
+                laws: pass.laws,
+                values: pass.values,
+                slopes: &work.slopes,
+                limits: work.limits.as_ref(),
+                mass: inputs.mass.as_ref(),
+                diffusivity: &inputs.diffusivity,
+                cell_diffusivity: inputs.cell_diffusivity.as_ref(),
+                sources: pass.sources,
+                residual: residual,
+                blend: Plain(R::from_f64(blend)),
+                components: inputs.components as u32,
+                convection: convection,
+                corrected: u32::from(pass.corrected),
+            }
+        )?;
     }
     Ok(())
 }

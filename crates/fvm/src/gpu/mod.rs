@@ -1,18 +1,23 @@
 //! The inner loops on a GPU: one module for each `.cu` file.
 
+mod arguments;
+pub(crate) mod assemble;
+mod coarsen;
 pub(crate) mod csr;
+mod cycle;
 pub(crate) mod flux;
 pub(crate) mod gradient;
 pub(crate) mod params;
 
-use std::ptr;
+use gpu_core::{Binder, Grid, Result};
 
-use gpu_core::{Array, Binder, Grid, View};
-
-use self::params::{TILE_CELLS, Tile, TilesView};
+use self::arguments::Argument;
+use self::params::{ROW_BLOCK, TILE_CELLS, Tile, TilesView};
+use crate::Real;
 use crate::operator::Pass;
 use crate::plan::Tables;
-use crate::{Real, Result};
+
+const WARP: usize = 32;
 
 /// The most that any of a plan's tiles keeps in shared memory.
 #[derive(Debug)]
@@ -45,36 +50,36 @@ fn grid<R: Real>(pass: &Pass<R>, shared_bytes: usize) -> Grid {
         .shared_bytes(shared_bytes)
 }
 
-fn optional<R: Real>(array: &Option<Array<R>>) -> Result<Option<View<'_, R>>> {
-    Ok(array.as_ref().map(Array::device).transpose()?)
+/// A thread for each of `rows`.
+fn threads(rows: usize) -> Grid {
+    Grid::covering(rows, ROW_BLOCK)
 }
 
-fn read_optional<R: Real>(binder: &mut Binder, view: Option<View<R>>) -> *const R {
-    view.map_or(ptr::null(), |view| binder.read(view))
-}
-
-/// A function that binds the plan's tables to a launch.
-fn tiles<R: Real>(plan: &Tables<R>) -> Result<impl FnOnce(&mut Binder) -> TilesView<R>> {
-    let (tiles, centres, images) =
-        (plan.tiles.device()?, plan.centres.device()?, plan.images.device()?);
-    let (halo, neighbours) = (plan.halo.device()?, plan.neighbours.device()?);
-    let (slots, ends, faces) = (plan.slots.device()?, plan.ends.device()?, plan.faces.device()?);
-    let (offsets, conductances) = (plan.offsets.device()?, plan.conductances.device()?);
-    let (volumes, boundary) = (plan.volumes.device()?, plan.boundary.device()?);
-    Ok(move |b: &mut Binder| TilesView {
-        tiles: b.read(tiles),
-        centres: b.read(centres),
-        images: b.read(images),
-        halo: b.read(halo),
-        neighbours: b.read(neighbours),
-        slots: b.read(slots),
-        ends: b.read(ends),
-        faces: b.read(faces),
-        offsets: b.read(offsets),
-        conductances: b.read(conductances),
-        volumes: b.read(volumes),
-        boundary: b.read(boundary),
-        cells: plan.order.len() as u32,
-        boundary_faces: plan.boundary_sides.len() as u32,
-    })
+impl<R: Real> Argument for &Tables<R> {
+    type Raw = TilesView<R>;
+    fn resolve(self) -> Result<impl FnOnce(&mut Binder) -> Self::Raw> {
+        let (tiles, centres, images) =
+            (self.tiles.device()?, self.centres.device()?, self.images.device()?);
+        let (halo, neighbours) = (self.halo.device()?, self.neighbours.device()?);
+        let (slots, ends, faces) =
+            (self.slots.device()?, self.ends.device()?, self.faces.device()?);
+        let (offsets, conductances) = (self.offsets.device()?, self.conductances.device()?);
+        let (volumes, boundary) = (self.volumes.device()?, self.boundary.device()?);
+        Ok(move |b: &mut Binder| TilesView {
+            tiles: b.read(tiles),
+            centres: b.read(centres),
+            images: b.read(images),
+            halo: b.read(halo),
+            neighbours: b.read(neighbours),
+            slots: b.read(slots),
+            ends: b.read(ends),
+            faces: b.read(faces),
+            offsets: b.read(offsets),
+            conductances: b.read(conductances),
+            volumes: b.read(volumes),
+            boundary: b.read(boundary),
+            cells: self.order.len() as u32,
+            boundary_faces: self.boundary_sides.len() as u32,
+        })
+    }
 }

@@ -24,6 +24,7 @@ pub(super) struct Geometry {
     pub unspanned: Option<[Vector; 3]>,
 }
 
+#[inline]
 pub(super) fn mean(points: &[[f64; 3]], nodes: &[u32]) -> Vector {
     let sum: Vector = nodes.iter().map(|&node| Vector(points[node as usize])).sum();
     sum * (nodes.len() as f64).recip()
@@ -34,14 +35,15 @@ pub(super) fn mean(points: &[[f64; 3]], nodes: &[u32]) -> Vector {
 pub(super) fn polygon(points: &[[f64; 3]], nodes: &[u32]) -> (Vector, Vector) {
     let apex = mean(points, nodes);
     let spoke = |node: &u32| Vector(points[*node as usize]) - apex;
-    let fan = || nodes.iter().zip(nodes.iter().cycle().skip(1)).map(|(a, b)| (spoke(a), spoke(b)));
+    let last = nodes.last().map(spoke).unwrap_or_default();
+    let fan = || nodes.iter().map(spoke).scan(last, |a, b| Some((std::mem::replace(a, b), b)));
     let twice: Vector = fan().map(|(a, b)| a.cross(b)).sum();
     let moment: Vector = fan().map(|(a, b)| (a + b) * a.cross(b).dot(twice)).sum();
     (twice * 0.5, apex + moment * (3.0 * twice.dot(twice)).recip())
 }
 
 /// The nodes of a two-dimensional cell in the order of its edges, or `None` if those do not close.
-fn outline(topology: &Topology, cell: usize) -> Option<Vec<u32>> {
+pub(super) fn outline(topology: &Topology, cell: usize) -> Option<Vec<u32>> {
     let sides = &topology.cell_sides[cell];
     let mut edges: Vec<_> = sides.iter().map(|&s| &topology.face_nodes[s as usize / 2]).collect();
     let mut nodes = edges.pop()?.to_vec();
@@ -107,6 +109,7 @@ impl Geometry {
     }
 
     /// The outward area vector and the centroid of a face.
+    #[inline]
     fn side(&self, side: Side) -> (Vector, Vector) {
         let face = side as usize / 2;
         (Vector(self.areas[face]) * sign(side), Vector(self.face_centres[face]))
@@ -143,17 +146,19 @@ impl Geometry {
 
     fn degeneracy(&self, topology: &Topology, cell: usize) -> Option<Defect> {
         let (sides, volume) = (&topology.cell_sides[cell], self.volumes[cell]);
+        let surface = self.surface(sides);
         let room = match topology.dimension {
             1 => 0.0,
-            2 => self.surface(sides).powi(2),
-            _ => self.surface(sides) * self.surface(sides).sqrt(),
+            2 => surface * surface,
+            _ => surface * surface.sqrt(),
         };
         if volume <= 0.0 || volume <= EMPTY * room {
             Some(Defect::Inverted)
         } else if volume.is_nan() && topology.dimension < 3 {
             Some(Defect::Open)
         } else {
-            let sound = volume.is_finite() && sides.iter().all(|&s| self.side(s).0.norm() > 0.0);
+            let sound =
+                volume.is_finite() && sides.iter().all(|&s| self.side(s).0 != Vector::default());
             (!sound).then_some(Defect::CollapsedFace)
         }
     }

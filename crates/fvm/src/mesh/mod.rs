@@ -5,6 +5,8 @@ mod elements;
 mod geometry;
 mod groups;
 mod periodic;
+mod probe;
+mod quality;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -16,6 +18,7 @@ pub use self::elements::{Elements, Shape};
 use self::geometry::Geometry;
 pub use self::groups::Group;
 use self::groups::Groups;
+pub use self::probe::Probe;
 use crate::error::{check_finite, check_indices, check_length, check_limit};
 use crate::lists::Lists;
 use crate::vector::Vector;
@@ -153,6 +156,7 @@ impl Mesh {
     }
 
     /// Whether a cell takes part.
+    #[inline]
     pub fn is_active(&self, cell: usize) -> bool {
         self.active.as_ref().is_none_or(|active| active[cell])
     }
@@ -193,6 +197,7 @@ impl Mesh {
     }
 
     /// The nodes of a face.
+    #[inline]
     pub fn face_nodes(&self, face: usize) -> &[u32] {
         &self.topology.face_nodes[face]
     }
@@ -233,42 +238,41 @@ impl Mesh {
         self.geometry.unspanned.is_none()
     }
 
-    /// The largest angle, in degrees, between an internal face's normal and the line that joins
-    /// its cells' centroids.
-    pub fn max_non_orthogonality(&self) -> f64 {
-        let angle = |face: usize| {
-            let side = 2 * face as Side;
-            let d = self.centre(self.cell_of(side + 1)) - self.centre(self.cell_of(side));
-            self.outward(side).cross(d).norm().atan2(self.outward(side).dot(d)).to_degrees()
-        };
-        (0..self.internal_faces()).into_par_iter().map(angle).reduce(|| 0.0, f64::max)
-    }
-
     /// The mass flux through each face, by the midpoint rule, from `ρu` as a function of position.
     pub fn mass_flux(&self, momentum: impl Fn([f64; 3]) -> [f64; 3] + Sync) -> Vec<f64> {
         let faces = self.face_centres().par_iter().zip(self.area_vectors());
         faces.map(|(&centre, &area)| Vector(momentum(centre)).dot(Vector(area))).collect()
     }
 
+    #[inline]
     pub(crate) fn sides(&self, cell: usize) -> &[Side] {
         &self.topology.cell_sides[cell]
     }
 
+    /// The nodes of a two-dimensional cell, in the order of its edges.
+    pub(crate) fn outline(&self, cell: usize) -> Vec<u32> {
+        geometry::outline(&self.topology, cell).unwrap_or_default()
+    }
+
+    #[inline]
     pub(crate) fn cell_of(&self, side: Side) -> usize {
         let cells = if side & 1 == 0 { self.owners() } else { self.neighbours() };
         cells[side as usize / 2] as usize
     }
 
+    #[inline]
     pub(crate) fn centre(&self, cell: usize) -> Vector {
         Vector(self.cell_centres()[cell])
     }
 
     /// The area vector that points out of the side's cell.
+    #[inline]
     pub(crate) fn outward(&self, side: Side) -> Vector {
         Vector(self.area_vectors()[side as usize / 2]) * sign(side)
     }
 
     /// From the centroid of the side's cell to that of the face.
+    #[inline]
     pub(crate) fn offset(&self, side: Side) -> Vector {
         Vector(self.face_centres()[side as usize / 2]) - self.centre(self.cell_of(side))
     }
@@ -298,6 +302,7 @@ impl Mesh {
 }
 
 /// 1 on the owner's side and −1 on the neighbour's.
+#[inline]
 pub(crate) fn sign(side: Side) -> f64 {
     if side & 1 == 0 { 1.0 } else { -1.0 }
 }

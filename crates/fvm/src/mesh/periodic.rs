@@ -6,7 +6,9 @@ use crate::vector::Vector;
 use crate::{Error, Result};
 
 /// How far partners may differ, as a share of their size.
-const TOLERANCE: f64 = 1e-6;
+const TOLERANCE: f64 = 1e-3;
+/// And as a share of the shift between them: OpenFOAM saves six digits by default.
+const ROUNDING: f64 = 1e-5;
 /// Faces are searched along this direction, on which the points of a regular grid do not coincide.
 const SWEEP: Vector = Vector([0.412_454_033_6, 0.577_215_664_9, 0.693_147_5]);
 
@@ -47,7 +49,8 @@ impl Mesh {
             let reach = self.reach(face, shift);
             let start = sorted.partition_point(|b| b.0 < target.dot(SWEEP) - reach);
             let near = sorted[start..].iter().take_while(|b| b.0 <= target.dot(SWEEP) + reach);
-            let partner = near.map(|b| b.1).find(|&b| (centre(b) - target).norm() <= reach);
+            let miss = |&b: &u32| (centre(b) - target).norm();
+            let partner = near.map(|b| b.1).min_by(|a, b| miss(a).total_cmp(&miss(b)));
             let pair = [face, partner.ok_or_else(|| self.unpaired(face))?];
             self.check_translated(pair)?;
             pairs.push(pair);
@@ -57,7 +60,7 @@ impl Mesh {
 
     /// How far a point may lie from where `shift` puts it. Rounding in a file grows with the shift.
     fn reach(&self, face: u32, shift: Vector) -> f64 {
-        TOLERANCE * self.offset(2 * face).norm().max(shift.norm() * TOLERANCE.sqrt())
+        (TOLERANCE * self.offset(2 * face).norm()).max(ROUNDING * shift.norm())
     }
 
     /// Fails unless the faces have the same corners but for one shift, and face opposite ways.

@@ -1,18 +1,23 @@
 //! The convection-diffusion residual: its inputs, and the driver of its two passes.
 
 mod boundary;
+mod inspect;
+mod linear;
+mod pass;
 mod problem;
 
 use gpu_core::{Array, Backend};
 
 pub use self::boundary::Condition;
+pub use self::inspect::{Balance, Snapshot};
+pub(crate) use self::pass::{Inputs, Pass, Workspace};
 pub use self::problem::CellValues;
 use self::problem::Component;
 use crate::error::{check_finite, check_index, check_length, check_limit, check_not_negative};
 use crate::gpu::params::{BoundaryLaw, LIMITER_NONE};
 use crate::mesh::sign;
-use crate::plan::{Tables, Uploader};
-use crate::{Correction, Error, Field, MAX_COMPONENTS, Mesh, Plan, Real, Result, Scheme, cpu, gpu};
+use crate::plan::Uploader;
+use crate::{Correction, Error, Field, MAX_COMPONENTS, Mesh, Plan, Real, Result, Scheme};
 
 /// The residual `Σ ±(m φ_f + J) − s V` of `∇·(ρuφ) − ∇·(Γ∇φ) = s`, for components that share one
 /// mass flux `m`.
@@ -26,6 +31,10 @@ pub struct Operator<R: Real> {
     components: Vec<Component>,
     /// The mass flux through the mesh's boundary faces.
     boundary_mass: Vec<f64>,
+    /// A host copy of the laws.
+    laws: Vec<BoundaryLaw>,
+    /// Counts the changes that can alter the matrix.
+    revision: u64,
     stale: Stale,
     inputs: Inputs<R>,
     work: Workspace<R>,
@@ -39,57 +48,6 @@ struct Stale {
     laws: bool,
     diffusivity: bool,
     sources: bool,
-}
-
-/// What the passes read besides the plan and the field. See `FluxParams`.
-#[derive(Debug)]
-pub(crate) struct Inputs<R> {
-    pub scheme: Scheme,
-    pub components: usize,
-    pub laws: Array<BoundaryLaw>,
-    pub mass: Option<Array<R>>,
-    pub diffusivity: Array<R>,
-    pub cell_diffusivity: Option<Array<R>>,
-    pub sources: Option<Array<R>>,
-}
-
-/// What the gradient pass writes. See `GradientParams`.
-#[derive(Debug)]
-pub(crate) struct Workspace<R> {
-    /// Empty until gradients are needed.
-    pub slopes: Array<R>,
-    pub limits: Option<Array<R>>,
-}
-
-/// One evaluation. Its arrays have the lengths that the plan and the number of components imply.
-pub(crate) struct Pass<'a, R> {
-    pub plan: &'a Tables<R>,
-    pub inputs: &'a Inputs<R>,
-    pub values: &'a Array<R>,
-    pub corrected: bool,
-}
-
-impl<R: Real> Pass<'_, R> {
-    pub(crate) fn sloped(&self) -> bool {
-        self.corrected || self.inputs.scheme.convection.needs_gradients()
-    }
-
-    fn gradients(&self, work: &mut Workspace<R>) -> Result<()> {
-        if work.slopes.is_empty() {
-            work.slopes = self.plan.backend.zeros("gradients", 4 * self.values.len())?;
-        }
-        match self.plan.backend.stream() {
-            Some(stream) => gpu::gradient::run(stream, self, work),
-            None => cpu::gradient::run(self, work),
-        }
-    }
-
-    fn fluxes(&self, work: &Workspace<R>, residual: &mut Array<R>) -> Result<()> {
-        match self.plan.backend.stream() {
-            Some(stream) => gpu::flux::run(stream, self, work, residual),
-            None => cpu::flux::run(self, work, residual),
-        }
-    }
 }
 
 /// Puts `values` in `slot`, reusing its memory.
@@ -115,15 +73,19 @@ impl<R: Real> Operator<R> {
         let cell_array = |label, wanted: bool| {
             wanted.then(|| backend.zeros(label, components * plan.cells())).transpose()
         };
+        let laws = || backend.zeros("boundary laws", components * plan.0.boundary_sides.len());
         Ok(Self {
             plan: plan.clone(),
             components: vec![Component::default(); components],
             boundary_mass: Vec::new(),
+            laws: Vec::new(),
+            revision: 0,
             stale: Stale { laws: true, diffusivity: false, sources: false },
             inputs: Inputs {
                 scheme,
                 components,
-                laws: backend.zeros("boundary laws", components * plan.0.boundary_sides.len())?,
+                laws: laws()?,
+                homogeneous_laws: laws()?,
                 mass: None,
                 diffusivity: backend.zeros("diffusivity", components)?,
                 cell_diffusivity: None,
@@ -161,6 +123,7 @@ impl<R: Real> Operator<R> {
             Some(table) => upload.write_faces(table, sides, outward)?,
             none => *none = Some(upload.faces("mass flux", sides, outward)?),
         }
+        self.revision += 1;
         self.boundary_mass = mass[mesh.internal_faces()..].to_vec();
         self.stale.laws = true;
         Ok(())
@@ -177,6 +140,7 @@ impl<R: Real> Operator<R> {
         check_not_negative("a diffusivity", gamma.as_slice())?;
         self.component(component)?.diffusivity = gamma;
         (self.stale.diffusivity, self.stale.laws) = (true, true);
+        self.revision += 1;
         Ok(())
     }
 
@@ -247,7 +211,15 @@ impl<R: Real> Operator<R> {
         plan.check(mesh)?;
         if stale.laws {
             self.boundary_mass.resize(mesh.boundary_faces(), 0.0);
-            inputs.laws.write(&problem::laws(plan, mesh, components, &self.boundary_mass)?)?;
+            let laws = problem::laws(plan, mesh, components, &self.boundary_mass)?;
+            inputs.laws.write(&laws)?;
+            let homogeneous = |&law| BoundaryLaw { target: 0.0, lift: 0.0, flux: 0.0, ..law };
+            let slopes = |law: &BoundaryLaw| [law.pull, law.conductance, law.mass];
+            if !laws.iter().map(slopes).eq(self.laws.iter().map(slopes)) {
+                inputs.homogeneous_laws.write(&laws.iter().map(homogeneous).collect::<Vec<_>>())?;
+                self.revision += 1;
+            }
+            self.laws = laws;
             stale.laws = false;
         }
         if stale.diffusivity {
@@ -267,7 +239,7 @@ impl<R: Real> Operator<R> {
         Ok(())
     }
 
-    fn prepare(&mut self, mesh: &Mesh, field: &Field<R>) -> Result<()> {
+    pub(crate) fn prepare(&mut self, mesh: &Mesh, field: &Field<R>) -> Result<()> {
         field.check(&self.plan, self.components.len())?;
         self.refresh(mesh)
     }
@@ -281,13 +253,8 @@ impl<R: Real> Operator<R> {
     ) -> Result<()> {
         self.prepare(mesh, field)?;
         residual.check(&self.plan, self.components.len())?;
-        let corrected = self.inputs.scheme.correction == Correction::Full;
-        let pass =
-            Pass { plan: &self.plan.0, inputs: &self.inputs, values: field.array(), corrected };
-        if pass.sloped() {
-            pass.gradients(&mut self.work)?;
-        }
-        pass.fluxes(&self.work, residual.array_mut())?;
+        let pass = Pass::new(&self.plan.0, &self.inputs, field.array());
+        pass.evaluate(&mut self.work, true, residual.array_mut())?;
         if let Some(frozen) = &self.frozen {
             residual.array_mut().axpy(R::from_f64(1.0), frozen)?;
         }
@@ -305,10 +272,8 @@ impl<R: Real> Operator<R> {
         self.prepare(mesh, field)?;
         scratch.check(&self.plan, self.components.len())?;
         let frozen = self.frozen.as_mut().ok_or(Error::NotDeferred)?;
-        let (plan, inputs, values) = (&*self.plan.0, &self.inputs, field.array());
-        let full = Pass { plan, inputs, values, corrected: true };
-        full.gradients(&mut self.work)?;
-        full.fluxes(&self.work, frozen)?;
+        let full = Pass { corrected: true, ..Pass::new(&self.plan.0, &self.inputs, field.array()) };
+        full.evaluate(&mut self.work, true, frozen)?;
         Pass { corrected: false, ..full }.fluxes(&self.work, scratch.array_mut())?;
         Ok(frozen.axpy(R::from_f64(-1.0), scratch.array())?)
     }
@@ -316,8 +281,7 @@ impl<R: Real> Operator<R> {
     /// The unlimited gradients of `field`, one component after another, in the mesh's cell order.
     pub fn gradients(&mut self, mesh: &Mesh, field: &Field<R>) -> Result<Vec<[R; 3]>> {
         self.prepare(mesh, field)?;
-        let (plan, inputs, values) = (&*self.plan.0, &self.inputs, field.array());
-        Pass { plan, inputs, values, corrected: true }.gradients(&mut self.work)?;
+        Pass::new(&self.plan.0, &self.inputs, field.array()).gradients(&mut self.work, false)?;
         let slopes = self.plan.restore(self.work.slopes.to_vec()?.as_chunks::<4>().0);
         Ok(slopes.into_iter().map(|[x, y, z, _]| [x, y, z]).collect())
     }

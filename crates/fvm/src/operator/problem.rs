@@ -30,7 +30,7 @@ impl From<Vec<f64>> for CellValues {
 }
 
 impl CellValues {
-    pub(super) fn as_slice(&self) -> &[f64] {
+    pub(crate) fn as_slice(&self) -> &[f64] {
         match self {
             Self::Uniform(value) => std::slice::from_ref(value),
             Self::PerCell(values) => values,
@@ -41,7 +41,8 @@ impl CellValues {
         if let Self::Uniform(value) = *self { Some(value) } else { None }
     }
 
-    pub(super) fn at(&self, cell: usize) -> f64 {
+    /// The value in a cell.
+    pub fn at(&self, cell: usize) -> f64 {
         self.uniform().unwrap_or_else(|| self.as_slice()[cell])
     }
 }

@@ -45,6 +45,7 @@ impl<'a> Links<'a> {
     }
 
     /// The point on the other side of a face, or `None` at a boundary or an inactive cell.
+    #[inline]
     pub(super) fn beyond(&self, side: Side) -> Option<u32> {
         if side as usize / 2 >= self.mesh.internal_faces() {
             return self.periodic.get(&side).copied();
@@ -54,6 +55,7 @@ impl<'a> Links<'a> {
     }
 
     /// From the side's cell to the point beyond it.
+    #[inline]
     pub(super) fn span(&self, side: Side) -> Vector {
         let end = if side as usize / 2 < self.mesh.internal_faces() {
             self.mesh.centre(self.mesh.cell_of(side ^ 1))

@@ -5,7 +5,8 @@ mod order;
 mod tiles;
 mod upload;
 
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use gpu_core::{Array, Backend, Job};
 use rayon::prelude::*;
@@ -14,6 +15,7 @@ use self::links::Links;
 pub(crate) use self::upload::Uploader;
 use crate::error::check_limit;
 use crate::gpu::params::{BoundaryFace, FACE_QUANTITIES, Symmetric, Tile};
+use crate::linear::Pattern;
 use crate::mesh::{Epochs, Side};
 use crate::vector::Vector;
 use crate::{MAX_ENTRIES, Mesh, Real, Result};
@@ -55,6 +57,17 @@ pub(crate) struct Tables<R> {
     pub conductances: Array<R>,
     pub volumes: Array<R>,
     pub boundary: Array<BoundaryFace>,
+    /// That of the operators' matrices, once one is asked for.
+    pub pattern: OnceLock<Arc<Pattern>>,
+}
+
+impl<R> Tables<R> {
+    /// The tiles that hold any of these places.
+    pub(crate) fn tiles_of(&self, places: Range<usize>) -> &[Tile] {
+        let before = |tile: &Tile| (tile.first_cell + tile.cells) as usize <= places.start;
+        let rest = &self.headers[self.headers.partition_point(before)..];
+        &rest[..rest.iter().take_while(|tile| (tile.first_cell as usize) < places.end).count()]
+    }
 }
 
 fn boundary_faces(links: &Links, headers: &[Tile], sides: &[Side]) -> Vec<BoundaryFace> {
@@ -134,6 +147,7 @@ impl<R: Real> Plan<R> {
             volumes: upload.joined("volumes", &[&volumes])?,
             boundary: backend.array_from("boundary faces", &boundary)?,
             sizes: crate::gpu::SharedSizes::new(&headers),
+            pattern: OnceLock::new(),
             order,
             places,
             face_sides,

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::gmsh::PLATE;
 
-fn fvm(folder: &Path, arguments: &[&str]) -> (i32, Value) {
+pub(crate) fn fvm(folder: &Path, arguments: &[&str]) -> (i32, Value) {
     let mut command = gpu_core::testing::binary(env!("CARGO_BIN_EXE_fvm"));
     let output = command.current_dir(folder).args(arguments).arg("--json").output().unwrap();
     (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap())

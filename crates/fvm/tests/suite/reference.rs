@@ -92,7 +92,14 @@ pub(crate) fn gradients(mesh: &Mesh, problem: &Problem, method: Gradient, phi: &
         let weighted = |d: V| d.map(|x| x / dot(d, d));
         match (method, n) {
             (Gradient::LeastSquares, Some(n)) => {
-                [p, n].into_iter().for_each(|cell| add(cell, weighted(d), d, phi[n] - phi[p]));
+                // The flux is continuous, so the normal slope is inversely as the diffusivity.
+                let (k, w) = (&problem.diffusivity, w.clamp(0.0, 1.0));
+                for (cell, other, share) in [(p, n, w), (n, p, 1.0 - w)] {
+                    let (near, far) = if k[p] == k[n] { (1.0, 1.0) } else { (k[cell], k[other]) };
+                    let stretch = (near - far) * share * dot(s, d) / dot(s, s);
+                    let row = plus(d.map(|x| far * x), stretch, s);
+                    add(cell, weighted(row), row, far * (phi[n] - phi[p]));
+                }
             }
             // `g·d = φ_b − φ_P`, with the part of `φ_b` that depends on `g` moved to the left.
             (Gradient::LeastSquares, None) => {
@@ -122,7 +129,7 @@ fn limits(faces: &[Face], limiter: Limiter, phi: &[f64], g: &[V]) -> Vec<f64> {
     let mut sides = Vec::new();
     for f in faces {
         sides.push((f.p, f.n.map_or(f.fixed + f.free * phi[f.p], |n| phi[n]), f.r));
-        sides.extend(f.n.map(|n| (n, phi[f.p], plus(f.r, -1.0, f.d))));
+        sides.push(f.n.map_or((f.p, phi[f.p], f.tangent), |n| (n, phi[f.p], plus(f.r, -1.0, f.d))));
     }
     let (mut low, mut high, mut limits) = (phi.to_vec(), phi.to_vec(), vec![1.0f64; phi.len()]);
     for &(cell, beyond, _) in &sides {
@@ -168,7 +175,8 @@ pub(crate) fn residual(mesh: &Mesh, problem: &Problem, scheme: Scheme, phi: &[f6
         let Some(n) = n else {
             let wall = |limit: f64| fixed + free * (phi[p] + on * limit * dot(g[p], tangent));
             let diffusion = -k[p] * (a * (wall(1.0) - phi[p]) + on * dot(plus(s, -a, d), g[p]));
-            sums[p] += mass * wall(limits[p]) + diffusion + extra;
+            let share = if scheme.convection == Convection::Upwind { 0.0 } else { limits[p] };
+            sums[p] += mass * wall(share) + diffusion + extra;
             continue;
         };
         let (up, down, sense) = if mass >= 0.0 { (p, n, 1.0) } else { (n, p, -1.0) };

@@ -1,0 +1,137 @@
+//! The files of `--out`.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use fvm::{Mesh, State, vtk};
+use gpu_core::cli::Failure;
+use gpu_core::files::{self, FileError};
+
+use super::checkpoint;
+use super::summary::Figures;
+
+const CHECKPOINT: &str = "checkpoint.bin";
+const MONITOR: &str = "monitor.csv";
+const RESIDUALS: &str = "residuals.csv";
+
+/// A CSV cell that a spreadsheet takes as text, since it begins with our own words.
+fn quoted(label: &str, component: &str) -> String {
+    format!(
+        "\"{}\"",
+        format!("{label} ({component})").replace('"', "\"\"").replace(char::is_control, " ")
+    )
+}
+
+pub(super) struct Output<'a> {
+    folder: &'a Path,
+    grid: vtk::Grid<'a>,
+    names: Vec<&'a str>,
+    fingerprint: u32,
+    frames: Vec<f64>,
+    /// The rows of the two tables, each of which begins with the time.
+    monitor: String,
+    residuals: String,
+}
+
+impl<'a> Output<'a> {
+    pub(super) fn new(
+        folder: &'a Path,
+        mesh: &'a Mesh,
+        names: Vec<&'a str>,
+    ) -> Result<Self, Failure> {
+        std::fs::create_dir_all(folder)
+            .map_err(|source| FileError::Write { path: folder.into(), source })?;
+        Ok(Self {
+            folder,
+            grid: vtk::Grid::new(mesh),
+            fingerprint: checkpoint::fingerprint(mesh, names.iter().copied()),
+            names,
+            frames: Vec::new(),
+            monitor: String::new(),
+            residuals: String::new(),
+        })
+    }
+
+    /// Reads the checkpoint, and keeps what the tables said up to its time.
+    pub(super) fn resume(&mut self, cells: usize) -> Result<Vec<State>, Failure> {
+        let path = self.folder.join(CHECKPOINT);
+        let read =
+            checkpoint::read(&files::read(&path)?, self.fingerprint, cells, self.names.len());
+        let states;
+        (self.frames, states) = read.map_err(|error| Failure::input(error).in_file(&path))?;
+        let earlier = |row: &&str| {
+            row.split(',')
+                .next()
+                .and_then(|time| time.parse().ok())
+                .is_some_and(|t: f64| t <= states[0].time)
+        };
+        for (name, rows) in [(MONITOR, &mut self.monitor), (RESIDUALS, &mut self.residuals)] {
+            let path = self.folder.join(name);
+            if path.exists() {
+                *rows = files::read_text(&path)?.split_inclusive('\n').filter(earlier).collect();
+            }
+        }
+        Ok(states)
+    }
+
+    /// Notes the share of a component's first residual that is left after an iteration.
+    pub(super) fn note_residual(
+        &mut self,
+        time: f64,
+        component: usize,
+        iteration: usize,
+        left: f64,
+    ) {
+        let _ = writeln!(self.residuals, "{time:?},{},{iteration},{left:e}", component + 1);
+    }
+
+    pub(super) fn write_residuals(&self) -> Result<(), Failure> {
+        Ok(files::replace(&self.folder.join(RESIDUALS), |out| {
+            write!(out, "time,component,iteration,residual\n{}", self.residuals)
+        })?)
+    }
+
+    /// Writes the fields and the tables and, given the `states` of a transient run, the series and
+    /// the checkpoint. Returns the file to open.
+    pub(super) fn write(
+        &mut self,
+        fields: &[Vec<f64>],
+        figures: &BTreeMap<String, Figures>,
+        states: Option<&[State]>,
+    ) -> Result<PathBuf, Failure> {
+        let frame = |index: usize| format!("solution_{index:05}.vtu");
+        let name = states.map_or("solution.vtu".into(), |_| frame(self.frames.len()));
+        let mut path = self.folder.join(name);
+        let fields: Vec<_> =
+            self.names.iter().copied().zip(fields.iter().map(Vec::as_slice)).collect();
+        files::replace(&path, |out| self.grid.write(out, &fields))?;
+
+        let (time, mut header) =
+            (states.map_or(0.0, |states| states[0].time), String::from("time"));
+        let _ = write!(self.monitor, "{time:?}");
+        for (component, figures) in figures {
+            for (label, value) in figures.columns() {
+                let _ = write!(header, ",{}", quoted(&label, component));
+                let _ = write!(self.monitor, ",{value:?}");
+            }
+        }
+        self.monitor.push('\n');
+        files::replace(&self.folder.join(MONITOR), |out| {
+            write!(out, "{header}\n{}", self.monitor)
+        })?;
+        self.write_residuals()?;
+
+        if let Some(states) = states {
+            self.frames.push(time);
+            let series: Vec<_> =
+                self.frames.iter().enumerate().map(|(i, &t)| (t, frame(i))).collect();
+            path = self.folder.join("solution.pvd");
+            files::replace(&path, |out| vtk::write_series(out, &series))?;
+            files::replace(&self.folder.join(CHECKPOINT), |out| {
+                checkpoint::write(out, self.fingerprint, &self.frames, states)
+            })?;
+        }
+        Ok(path)
+    }
+}

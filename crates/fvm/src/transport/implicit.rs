@@ -1,0 +1,162 @@
+//! The solve of a steady problem or an implicit step.
+//!
+//! Each pass evaluates the true residual and removes it with a Krylov method. A linear scheme needs
+//! one pass, because the Krylov operator includes the non-orthogonal correction. Limited convection
+//! is upwind in that operator, and needs many: held at its limiter it can be unstable on tetrahedra.
+
+use gpu_core::Array;
+
+use super::Transport;
+use crate::linear::loops;
+use crate::{Convergence, Error, Krylov, Matrix, Mesh, Method, Multigrid, Result, Tolerance};
+
+/// Up to this tangent of non-orthogonality, the correction is left to the passes.
+const NEARLY_ORTHOGONAL: f64 = 1e-3;
+/// Residuals, as changes of the field, are round-off below this share of it; or below the second,
+/// if a pass did not halve them.
+const ROUND_OFF: [f64; 2] = [8.0 * f64::EPSILON, 1024.0 * f64::EPSILON];
+/// What a pass leaves of the residual with limited convection.
+const NONLINEAR_PASS: f64 = 0.3;
+/// After this many passes that do not halve the residual, a limiter may only shrink, which ends
+/// its cycling and keeps its bounds; a TVD scheme takes damped steps instead.
+const SLOW_PASSES: i32 = 10;
+const DAMPED_STEP: f64 = 0.7;
+/// A limiter that must shrink does so by a margin, which is multiplied by this in each slow pass.
+const MARGIN: f64 = 0.95;
+
+#[derive(Debug)]
+pub(super) struct Implicit {
+    matrix: Matrix,
+    multigrid: Multigrid,
+    krylov: Krylov,
+    inverse_diagonal: Array<f64>,
+    /// The limiter while it may only shrink.
+    limits: Option<Array<f64>>,
+    skew: f64,
+    /// The operator's revision and the factor of the storage term that the matrix has.
+    assembled: (u64, f64),
+}
+
+impl Transport {
+    /// The solver, brought up to date with the operator and the time step.
+    fn solver(&mut self, mesh: &Mesh) -> Result<Implicit> {
+        let Self { plan, operator, clock, .. } = self;
+        let (backend, rows) = (plan.backend(), plan.cells());
+        let assembled = (operator.revision(), clock.as_ref().map_or(0.0, |clock| clock.factors[0]));
+        let store = |matrix: &mut Matrix| {
+            clock.iter().try_for_each(|clock| matrix.add_diagonal(assembled.1, &clock.mass))
+        };
+        let mut solver = match self.solver.take() {
+            Some(solver) if solver.assembled == assembled => return Ok(solver),
+            Some(mut solver) if solver.matrix.is_symmetric() != operator.has_flow() => {
+                operator.update_matrix(mesh, 0, &mut solver.matrix)?;
+                store(&mut solver.matrix)?;
+                solver.multigrid.refresh(&solver.matrix)?;
+                Implicit { assembled, ..solver }
+            }
+            _ => {
+                let (mut matrix, skew) = (operator.matrix(mesh, 0)?, operator.skew(mesh));
+                store(&mut matrix)?;
+                let method = match matrix.is_symmetric() && skew <= NEARLY_ORTHOGONAL {
+                    true => Method::ConjugateGradient,
+                    false => Method::BiCgStab,
+                };
+                Implicit {
+                    multigrid: Multigrid::new(&matrix)?,
+                    krylov: Krylov::new(backend, method, rows)?,
+                    inverse_diagonal: backend.zeros("inverse diagonal", rows)?,
+                    limits: operator
+                        .limits()
+                        .map(|_| backend.zeros("limiter", rows))
+                        .transpose()?,
+                    matrix,
+                    skew,
+                    assembled,
+                }
+            }
+        };
+        loops(backend).diagonal_f64(&solver.matrix.rows, &mut solver.inverse_diagonal)?;
+        Ok(solver)
+    }
+
+    /// Brings the residual, with the clock's storage term if there is one, to the tolerance.
+    pub(super) fn solve(
+        &mut self,
+        mesh: &Mesh,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Convergence> {
+        let mut solver = self.solver(mesh)?;
+        let outcome = self.passes(mesh, &mut solver, progress);
+        self.solver = Some(solver);
+        outcome
+    }
+
+    fn passes(
+        &mut self,
+        mesh: &Mesh,
+        solver: &mut Implicit,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Convergence> {
+        let Self { plan, operator, tolerance, reducer, field, residual, clock, .. } = self;
+        let Implicit { matrix, multigrid, krylov, inverse_diagonal, limits, skew, .. } = solver;
+        let (loops, _stage) = (loops(plan.backend()), plan.backend().stage("solve"));
+        let nonlinear = operator.has_flow() && operator.convection().is_nonlinear();
+        let loosest = match krylov.method() {
+            Method::ConjugateGradient => *skew,
+            Method::BiCgStab if nonlinear => NONLINEAR_PASS,
+            Method::BiCgStab => 0.0,
+        };
+        let mut history: Vec<f64> = Vec::new();
+        let (mut first, mut last, mut slow) = (None, f64::INFINITY, 0);
+        loop {
+            let held = limits.as_mut().filter(|_| slow >= SLOW_PASSES);
+            let held = held.map(|held| (held, MARGIN.powi(slow - SLOW_PASSES + 1)));
+            operator.tightened_residual(mesh, field.array(), held, residual)?;
+            if let Some(clock) = clock {
+                clock.add_storage(loops, field.array(), residual)?;
+            }
+            // Dividing by the diagonal gives every material and cell size the same say.
+            loops.combine(1.0, residual, Some(inverse_diagonal), 0.0, krylov.residual_mut())?;
+            let (size, level) =
+                (reducer.norm(krylov.residual_mut())?, reducer.norm(field.array())?);
+            let (first, halved) = (*first.get_or_insert(size), size < 0.5 * last);
+            history.last_mut().into_iter().for_each(|entry| *entry = size / first);
+            let target = (tolerance.relative * first).max(ROUND_OFF[usize::from(!halved)] * level);
+            if size <= target && size.is_finite() {
+                return Ok(Convergence { history });
+            } else if history.len() >= tolerance.max_iterations || !size.is_finite() {
+                return Err(Error::NotConverged(Convergence { history }));
+            }
+            (last, slow) = (size, slow + i32::from(!halved));
+            if !halved
+                && slow == SLOW_PASSES
+                && let Some((held, now)) = limits.as_mut().zip(operator.limits())
+            {
+                held.copy_from(now)?;
+            }
+
+            let damped = nonlinear && limits.is_none() && slow >= SLOW_PASSES;
+            let step = if damped { DAMPED_STEP } else { 1.0 };
+            loops.combine(-step, residual, None, 0.0, krylov.residual_mut())?;
+            let pass = Tolerance {
+                relative: (0.5 * target / size).max(loosest),
+                max_iterations: tolerance.max_iterations - history.len(),
+            };
+            let method = krylov.method();
+            let mut derivative = |x: &Array<f64>, y: &mut Array<f64>| {
+                if method == Method::ConjugateGradient {
+                    return matrix.multiply(x, y);
+                }
+                operator.linear_part(mesh, x, y)?;
+                let store =
+                    |c: &super::time::Clock| loops.combine(c.factors[0], x, Some(&c.mass), 1.0, y);
+                Ok(clock.as_ref().map_or(Ok(()), store)?)
+            };
+            let mut report = |left: f64| {
+                history.push(left * size / first);
+                progress(left * size / first);
+            };
+            krylov.reduce(&mut derivative, multigrid, field.array_mut(), pass, &mut report)?;
+        }
+    }
+}

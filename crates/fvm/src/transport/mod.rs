@@ -1,0 +1,160 @@
+//! Steady and transient solutions of one transport equation.
+
+mod flow;
+mod implicit;
+mod time;
+
+use gpu_core::{Array, Job, Reducer};
+
+pub use self::flow::conservative_flux;
+use self::implicit::Implicit;
+pub use self::time::{State, Stepping};
+use crate::error::{check_length, check_values};
+use crate::{
+    CellValues, Convergence, Correction, Error, Field, Mesh, Operator, Plan, Probe, Result, Scheme,
+    Snapshot, Tolerance,
+};
+
+/// What one solve of conduction costs a CPU core for each face, in seconds.
+const CPU_SECONDS_PER_FACE: f64 = 4e-7;
+/// The solver's vectors, and its matrices on all levels while they are being built.
+const BYTES_PER_CELL: u64 = 200;
+const BYTES_PER_FACE: u64 = 80;
+
+/// Solves `C ∂φ/∂t + ∇·(m φ) − ∇·(Γ∇φ) = s` for one field, which stays on the plan's backend.
+///
+/// The terms are set through [`Self::operator`], as component 0. Several of these can share a plan.
+#[derive(Debug)]
+pub struct Transport {
+    plan: Plan<f64>,
+    operator: Operator<f64>,
+    tolerance: Tolerance,
+    reducer: Reducer,
+    field: Field<f64>,
+    /// Whether the field was given or computed, rather than left at zero.
+    initialised: bool,
+    residual: Array<f64>,
+    solver: Option<Implicit>,
+    clock: Option<time::Clock>,
+    capacity: CellValues,
+}
+
+impl Transport {
+    /// An estimate, for [`crate::Backend::select`], of `solves` steady solves or implicit steps of
+    /// each of `fields` fields.
+    pub fn job(mesh: &Mesh, fields: usize, solves: usize) -> Job {
+        let (cells, faces) = (mesh.cells() as u64, mesh.faces() as u64);
+        let work = faces as f64 * fields as f64 * solves as f64;
+        Job {
+            device_bytes: Plan::<f64>::job(mesh, fields, 0).device_bytes
+                + fields as u64 * (cells * BYTES_PER_CELL + faces * BYTES_PER_FACE),
+            cpu_seconds: work * CPU_SECONDS_PER_FACE / rayon::current_num_threads() as f64,
+        }
+    }
+
+    /// An equation with no terms yet, and a capacity of one. A deferred correction counts as full,
+    /// since it converges with the solve.
+    pub fn new(plan: &Plan<f64>, mut scheme: Scheme, tolerance: Tolerance) -> Result<Self> {
+        tolerance.check()?;
+        if scheme.correction == Correction::Deferred {
+            scheme.correction = Correction::Full;
+        }
+        Ok(Self {
+            plan: plan.clone(),
+            operator: Operator::new(plan, scheme, 1)?,
+            tolerance,
+            reducer: Reducer::new(plan.backend())?,
+            field: plan.zeros(1)?,
+            initialised: false,
+            residual: plan.backend().zeros("residual", plan.cells())?,
+            solver: None,
+            clock: None,
+            capacity: 1.0.into(),
+        })
+    }
+
+    /// The operator, for setting the mass flux, diffusivity, sources and conditions.
+    pub fn operator(&mut self) -> &mut Operator<f64> {
+        &mut self.operator
+    }
+
+    /// Sets `C`, which for heat is density times specific heat. The time starts again at zero.
+    pub fn set_capacity(&mut self, capacity: impl Into<CellValues>) -> Result<()> {
+        let capacity = capacity.into();
+        if let CellValues::PerCell(values) = &capacity {
+            check_length("the capacity", self.plan.cells(), values.len())?;
+        }
+        check_values("a capacity", capacity.as_slice(), "positive", |c| c > 0.0 && c.is_finite())?;
+        (self.capacity, self.clock, self.solver) = (capacity, None, None);
+        Ok(())
+    }
+
+    /// Sets the value in each of the mesh's cells. The time starts again at zero.
+    pub fn set_field(&mut self, values: &[f64]) -> Result<()> {
+        crate::error::check_finite("an initial value", values)?;
+        self.field.write(values)?;
+        (self.initialised, self.clock) = (true, None);
+        Ok(())
+    }
+
+    /// The field, on the backend.
+    pub fn field(&self) -> &Field<f64> {
+        &self.field
+    }
+
+    /// Solves the steady equation, calling `progress` with the residual after each iteration.
+    ///
+    /// It starts from the present field or, if none was set, from the mean of the boundary values.
+    /// A region whose level no boundary fixes keeps its mean, if its sources balance.
+    pub fn solve_steady(
+        &mut self,
+        mesh: &Mesh,
+        mut progress: impl FnMut(f64),
+    ) -> Result<Convergence> {
+        self.check(mesh)?;
+        self.clock = None;
+        let floating = self.operator.floating_regions(mesh)?;
+        if !std::mem::replace(&mut self.initialised, true) {
+            self.field.fill(self.operator.boundary_mean())?;
+        }
+        let before = floating.as_ref().map(|_| self.field.to_vec()).transpose()?;
+        let convergence = self.solve(mesh, &mut progress)?;
+        if let Some((regions, before)) = floating.zip(before) {
+            let (mut values, mut drifts) = (self.field.to_vec()?, vec![(0.0, 0.0); mesh.cells()]);
+            let cells =
+                || regions.iter().enumerate().filter_map(|(c, r)| Some((c, (*r)? as usize)));
+            for (cell, region) in cells() {
+                let weight = self.capacity.at(cell) * mesh.volumes()[cell];
+                drifts[region].0 += weight * (values[cell] - before[cell]);
+                drifts[region].1 += weight;
+            }
+            cells().for_each(|(cell, region)| values[cell] -= drifts[region].0 / drifts[region].1);
+            self.field.write(&values)?;
+        }
+        Ok(convergence)
+    }
+
+    /// Copies the field to the host, with its values at `probes` and its fluxes.
+    pub fn snapshot(&mut self, mesh: &Mesh, probes: &[Probe]) -> Result<Snapshot> {
+        let _stage = self.plan.backend().stage("snapshot");
+        self.check(mesh)?;
+        if !self.reducer.max_abs(self.field.array())?.is_finite() {
+            return Err(Error::NotFinite);
+        }
+        let storage = match &self.clock {
+            Some(clock) if clock.has_rate => self.reducer.dot(&clock.mass, &clock.rate)?,
+            None if self.solver.is_some() => 0.0,
+            _ => {
+                let values = self.field.array();
+                self.operator.tightened_residual(mesh, values, None, &mut self.residual)?;
+                -self.reducer.sum(&self.residual)?
+            }
+        };
+        self.operator.snapshot(mesh, &self.field, probes, storage)
+    }
+
+    /// Callers can replace the operator, so it is checked like any input.
+    fn check(&mut self, mesh: &Mesh) -> Result<()> {
+        self.operator.prepare(mesh, &self.field)
+    }
+}

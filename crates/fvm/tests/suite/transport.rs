@@ -1,0 +1,227 @@
+//! Steady and transient solutions against exact ones.
+
+use std::f64::consts::PI;
+
+use fvm::{
+    Backend, Block, Condition, Convection, Error, Mesh, Operator, Plan, Scheme, Shape, Stepping,
+    Tolerance, Transport, conservative_flux,
+};
+
+use crate::reference::dot;
+use crate::support::{CONVECTIONS, SHAPES, assert_close, largest, rng, sample, skewed, with};
+
+fn transport(backend: &Backend, mesh: &Mesh, scheme: Scheme, gamma: f64) -> (Plan<f64>, Transport) {
+    let plan = Plan::new(backend, mesh).unwrap();
+    let mut transport = Transport::new(&plan, scheme, Tolerance::default()).unwrap();
+    transport.operator().set_diffusivity(0, gamma).unwrap();
+    transport.operator().set_default_boundary(0, Condition::Flux(0.0)).unwrap();
+    (plan, transport)
+}
+
+fn conduction(backend: &Backend, mesh: &Mesh, gamma: f64) -> Transport {
+    transport(backend, mesh, Scheme::default(), gamma).1
+}
+
+fn hold(transport: &mut Transport, mesh: &Mesh, condition: impl Fn([f64; 3]) -> Condition) {
+    let faces =
+        (mesh.internal_faces()..mesh.faces()).map(|f| (f, condition(mesh.face_centres()[f])));
+    transport.operator().override_boundary(mesh, 0, faces).unwrap();
+}
+
+fn steady(transport: &mut Transport, mesh: &Mesh) -> Vec<f64> {
+    transport.solve_steady(mesh, |_| ()).unwrap();
+    let snapshot = transport.snapshot(mesh, &[]).unwrap();
+    let passing = snapshot.boundary_flux.iter().map(|flux| flux.abs()).sum::<f64>();
+    assert!(snapshot.balance.imbalance().abs() <= 1e-7 * passing, "{:?}", snapshot.balance);
+    snapshot.values
+}
+
+fn constant(_: &mut Operator<f64>, _: f64) -> Result<(), Error> {
+    Ok(())
+}
+
+fn block(shape: Shape, divisions: &[usize]) -> Mesh {
+    Block::new(shape, divisions).unwrap().mesh().unwrap()
+}
+
+/// The unit box with its inner nodes moved smoothly, so that its walls and the plane x = ½ stay flat.
+fn warped(shape: Shape, n: usize) -> Mesh {
+    let mut block = Block::new(shape, &vec![n; shape.dimension()]).unwrap();
+    for point in &mut block.points {
+        let shift =
+            0.06 * point[..shape.dimension()].iter().map(|x| (2.0 * PI * x).sin()).product::<f64>();
+        point[..shape.dimension()].iter_mut().for_each(|x| *x += shift);
+    }
+    block.mesh().unwrap()
+}
+
+gpu_core::backend_tests! {
+    fn linear_fields_are_exact_in_any_units_on_large_and_small_scales(backend) {
+        for (shape, seed) in SHAPES.into_iter().zip(0..) {
+            for (gamma, length) in [(1.0, 1.0), (1e-20, 1e-6), (1e20, 1e6)] {
+                let mut mesh = skewed(shape, 300, &mut rng(seed));
+                mesh.move_points(mesh.points().iter().map(|p| p.map(|x| x * length)).collect()).unwrap();
+                let exact = |point| dot([1.0, 2.0, 3.0], point) / length;
+                let mut transport = conduction(backend, &mesh, gamma);
+                hold(&mut transport, &mesh, |point| Condition::Value(exact(point)));
+                assert_close(&steady(&mut transport, &mesh), &sample(&mesh, exact), 1e-8, (shape, gamma));
+                let points = [mesh.face_centres()[0], mesh.points()[0]];
+                let found = transport.snapshot(&mesh, &points.map(|p| mesh.probe(p).unwrap())).unwrap();
+                assert_close(&found.probes, &points.map(exact), 1e-6, (shape, gamma));
+            }
+        }
+    }
+
+    fn two_materials_of_large_contrast_are_exact_on_skewed_cells(backend) {
+        for shape in [Shape::Triangle, Shape::Tetrahedron, Shape::Hexahedron] {
+            let mesh = warped(shape, 6);
+            let k = |x: f64| if x < 0.5 { 400.0 } else { 0.04 };
+            let exact = |[x, y, _]: [f64; 3]| 0.04 * (x - 0.5) / k(x) + 0.3 * y;
+            let mut transport = conduction(backend, &mesh, 0.0);
+            transport.operator().set_diffusivity(0, sample(&mesh, |p| k(p[0]))).unwrap();
+            hold(&mut transport, &mesh, |point| Condition::Value(exact(point)));
+            assert_close(&steady(&mut transport, &mesh), &sample(&mesh, exact), 1e-8, shape);
+        }
+    }
+
+    fn the_error_is_of_second_order_on_large_meshes_of_tetrahedra(backend) {
+        let bump = |point: [f64; 3]| point.iter().map(|x| (PI * x).sin()).product::<f64>();
+        let [coarse, fine] = [16, 32].map(|n| {
+            let mesh = block(Shape::Tetrahedron, &[n; 3]);
+            let mut body = conduction(backend, &mesh, 1.0);
+            body.operator().set_source(0, sample(&mesh, |p| 3.0 * PI * PI * bump(p))).unwrap();
+            hold(&mut body, &mesh, |_| Condition::Value(0.0));
+            let errors = steady(&mut body, &mesh).into_iter().zip(sample(&mesh, bump));
+            errors.zip(mesh.volumes()).map(|((a, b), v)| v * (a - b).powi(2)).sum::<f64>().sqrt()
+        });
+        assert!((coarse / fine).log2() > 1.9, "{coarse:e}, then {fine:e}");
+    }
+
+    fn a_convective_wall_is_at_thirteen_sixths(backend) {
+        for cells in [1, 2, 7, 300] {
+            let mesh = block(Shape::Line, &[cells]);
+            let mut slab = conduction(backend, &mesh, 2.0);
+            let wall = Condition::Transfer { coefficient: 10.0, ambient: 2.0 };
+            hold(&mut slab, &mesh, |[x, ..]| if x < 0.5 { wall } else { Condition::Value(3.0) });
+            steady(&mut slab, &mesh);
+            let snapshot = slab.snapshot(&mesh, &[mesh.probe([0.0; 3]).unwrap()]).unwrap();
+            assert_close(&snapshot.probes, &[13.0 / 6.0], 1e-10, cells);
+        }
+    }
+
+    fn a_body_at_its_ambient_stays_there(backend) {
+        for shape in SHAPES {
+            let mesh = skewed(shape, 150, &mut rng(3));
+            let mut body = conduction(backend, &mesh, 15.0);
+            hold(&mut body, &mesh, |_| Condition::Transfer { coefficient: 8.0, ambient: 298.0 });
+            assert_eq!(steady(&mut body, &mesh), vec![298.0; mesh.cells()]);
+            body.step(&mesh, Stepping::Bdf2, 1.0, constant).unwrap();
+            assert_eq!(body.field().to_vec().unwrap(), vec![298.0; mesh.cells()]);
+        }
+    }
+
+    fn a_large_channel_takes_its_inlet_value_whatever_the_velocity(backend) {
+        for shape in [Shape::Triangle, Shape::Tetrahedron, Shape::Hexahedron] {
+            let mesh = warped(shape, if shape == Shape::Triangle { 14 } else { 6 });
+            let (plan, mut channel) = transport(backend, &mesh, Scheme::default(), 1e-3);
+            // This velocity is far from conservative.
+            let mass = mesh.mass_flux(|[x, y, _]| [(1.0 + x) * y * (1.0 - y), 0.0, 0.0]);
+            let mass = conservative_flux(&plan, &mesh, &mass).unwrap();
+            channel.operator().set_mass_flux(&mesh, &mass).unwrap();
+            assert!(matches!(channel.solve_steady(&mesh, |_| ()), Err(Error::Undetermined { .. })));
+            channel.operator().set_boundary(&mesh, 0, "xmin", Condition::Value(1.0)).unwrap();
+            channel.set_field(&vec![0.0; mesh.cells()]).unwrap();
+            assert_close(&steady(&mut channel, &mesh), &vec![1.0; mesh.cells()], 1e-7, shape);
+            let blocked = mesh.mass_flux(|[x, ..]| [1.0 - x, 0.0, 0.0]);
+            assert!(matches!(conservative_flux(&plan, &mesh, &blocked), Err(Error::NoOutlet { .. })));
+        }
+    }
+
+    fn a_large_step_stays_in_bounds(backend) {
+        for (shape, n) in [(Shape::Quadrilateral, 24), (Shape::Triangle, 16), (Shape::Tetrahedron, 6)] {
+            let mesh = warped(shape, n);
+            for stepping in [None, Some(Stepping::Euler), Some(Stepping::SspRk2), Some(Stepping::SspRk3)] {
+                let (_, mut front) = transport(backend, &mesh, Scheme::default(), 0.0);
+                front.operator().set_mass_flux(&mesh, &mesh.mass_flux(|_| [1.0, 0.6, 0.0])).unwrap();
+                hold(&mut front, &mesh, |[_, y, _]| Condition::InletOutlet(f64::from(y > 0.25)));
+                match stepping {
+                    None => drop(steady(&mut front, &mesh)),
+                    Some(stepping) => (0..3).for_each(|_| drop(front.step(&mesh, stepping, 0.1, constant).unwrap())),
+                }
+                let off: Vec<f64> = front.field().to_vec().unwrap().iter().map(|v| v - 0.5).collect();
+                assert!(largest(&off) < 0.5 + 1e-7, "{shape:?} {stepping:?}: {}", largest(&off));
+                assert!(off.iter().any(|&v| v > 0.4) && off.iter().any(|&v| v < -0.4));
+            }
+        }
+    }
+
+    fn every_scheme_converges_on_a_large_boundary_layer(backend) {
+        let mesh = warped(Shape::Quadrilateral, 20);
+        let exact = |[x, ..]: [f64; 3]| (5.0 * x).exp_m1() / 5.0_f64.exp_m1();
+        for convection in CONVECTIONS {
+            let (_, mut layer) = transport(backend, &mesh, with(convection), 0.2);
+            layer.operator().set_mass_flux(&mesh, &mesh.mass_flux(|_| [1.0, 0.0, 0.0])).unwrap();
+            hold(&mut layer, &mesh, |point| Condition::Value(exact(point)));
+            let error = if convection == Convection::Upwind { 0.06 } else { 0.025 };
+            assert_close(&steady(&mut layer, &mesh), &sample(&mesh, exact), error, convection);
+        }
+    }
+
+    fn time_schemes_have_their_orders_over_a_large_number_of_steps(backend) {
+        // One cell between walls at `cos t`: φ' = 4 Γ (cos t − φ), with 4 Γ = 1.
+        let mesh = block(Shape::Line, &[1]);
+        let exact = 0.5 * (1.0_f64.cos() + 1.0_f64.sin() - (-1.0_f64).exp());
+        for (stepping, order) in [(Stepping::Euler, 1.0), (Stepping::Bdf2, 2.0), (Stepping::SspRk2, 2.0), (Stepping::SspRk3, 3.0)] {
+            let [coarse, fine] = [8, 16].map(|pairs| {
+                let mut cell = conduction(backend, &mesh, 0.25);
+                for share in [0.4, 0.6].repeat(pairs) {
+                    let walls = |operator: &mut Operator<f64>, t: f64| operator.set_default_boundary(0, Condition::Value(t.cos()));
+                    cell.step(&mesh, stepping, share / pairs as f64, walls).unwrap();
+                }
+                let snapshot = cell.snapshot(&mesh, &[]).unwrap();
+                assert!(snapshot.balance.imbalance().abs() < 1e-9 && snapshot.balance.storage != 0.0);
+                snapshot.values[0] - exact
+            });
+            let observed = (coarse / fine).log2();
+            assert!((observed - order).abs() < 0.15, "{stepping:?}: {observed}");
+        }
+    }
+
+    fn an_insulated_body_needs_balanced_sources_and_keeps_its_mean(backend) {
+        let mut mesh = block(Shape::Quadrilateral, &[40, 3]);
+        mesh.join_periodic("xmin", "xmax").unwrap();
+        let (mut body, wave) = (conduction(backend, &mesh, 1.0), |[x, ..]: [f64; 3]| (2.0 * PI * x).sin());
+        body.operator().set_source(0, 1.0).unwrap();
+        assert!(matches!(body.solve_steady(&mesh, |_| ()), Err(Error::Unbalanced { .. })));
+        body.operator().set_source(0, sample(&mesh, |p| 4.0 * PI * PI * wave(p))).unwrap();
+        body.set_field(&[7.0; 120]).unwrap();
+        body.solve_steady(&mesh, |_| ()).unwrap();
+        assert_close(&body.field().to_vec().unwrap(), &sample(&mesh, |p| 7.0 + wave(p)), 3e-4, "wave");
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn cuda_steps_allocate_nothing_and_match_the_cpu() {
+    let (gpu, mesh) = (gpu_core::testing::cuda(), warped(Shape::Tetrahedron, 4));
+    let counters = || gpu.stream().unwrap().device().counters();
+    let [found, expected] = [&gpu, &Backend::cpu()].map(|backend| {
+        let mut body = conduction(backend, &mesh, 1.0);
+        body.operator().set_mass_flux(&mesh, &mesh.mass_flux(|_| [1.0, 0.0, 0.0])).unwrap();
+        body.operator().set_boundary(&mesh, 0, "xmin", Condition::Value(1.0)).unwrap();
+        (0..2).for_each(|_| drop(body.step(&mesh, Stepping::Bdf2, 0.01, constant).unwrap()));
+        let before = counters();
+        body.step(&mesh, Stepping::Bdf2, 0.01, constant).unwrap();
+        let between = counters();
+        assert_eq!(between.uploads, before.uploads);
+        assert_eq!(
+            between.downloaded_bytes - before.downloaded_bytes,
+            8 * (between.downloads - before.downloads)
+        );
+        // Another step length refreshes the multigrid.
+        body.step(&mesh, Stepping::Bdf2, 0.02, constant).unwrap();
+        assert_eq!(counters().allocations, before.allocations);
+        body.field().to_vec().unwrap()
+    });
+    assert_close(&found, &expected, 1e-5, "steps");
+}
