@@ -1,4 +1,4 @@
-//! The residual on four million cells, and the time to prepare it.
+//! The residual on four million cells, the time to prepare it, and the solver.
 
 mod cube;
 mod solve;
@@ -86,14 +86,23 @@ fn residual<R: Real>(case: &mut Case, mesh: &Mesh, scheme: Scheme) {
     case.time(|| transport.operator.residual(mesh, &field, &mut residual).unwrap());
 }
 
+/// Whether the filter has one of these words. Cases without a target run only on request.
+fn named(words: &[&str]) -> bool {
+    std::env::args().skip(1).any(|filter| words.iter().any(|word| filter.contains(word)))
+}
+
 fn main() {
     let mut suite = Suite::from_args();
     let hex = LazyCell::new(|| distorted(Shape::Hexahedron, HEX_BOXES, false));
     suite.case("fvm/gpu/residual-hex", |case| residual::<f64>(case, &hex, VAN_LEER));
     suite.case("fvm/gpu/residual-upwind", |case| residual::<f64>(case, &hex, UPWIND));
-    suite.case("fvm/gpu/residual-bounded", |case| residual::<f64>(case, &hex, Scheme::default()));
-    suite.case("fvm/gpu/residual-f32", |case| residual::<f32>(case, &hex, VAN_LEER));
-    suite.case("fvm/cpu/residual-hex", |case| residual::<f64>(case, &hex, VAN_LEER));
+    if named(&["bounded", "f32", "cpu/residual"]) {
+        suite.case("fvm/gpu/residual-bounded", |case| {
+            residual::<f64>(case, &hex, Scheme::default())
+        });
+        suite.case("fvm/gpu/residual-f32", |case| residual::<f32>(case, &hex, VAN_LEER));
+        suite.case("fvm/cpu/residual-hex", |case| residual::<f64>(case, &hex, VAN_LEER));
+    }
     suite.case("fvm/gpu/plan", |case| {
         let backend = case.backend();
         let prepare = || Transport::<f64>::new(&backend, &hex, VAN_LEER);
@@ -111,9 +120,9 @@ fn main() {
     suite.case("fvm/gpu/poisson-total", |case| solve::poisson(case, &hex, true));
     drop(hex);
     suite.case("fvm/cpu/conduction", solve::conduction);
-    // The largest needs 20 GB of host memory, so it runs only when it is named.
-    let largest = std::env::args().any(|filter| filter.contains("30m")).then_some(("30m", 311));
-    for (size, boxes) in [("100k", 47), ("1m", 100)].into_iter().chain(largest) {
+    // The largest needs tens of gigabytes of host memory.
+    let sizes = [("100k", 47, "scaling"), ("1m", 100, "scaling"), ("30m", 311, "30m")];
+    for (size, boxes, _) in sizes.into_iter().filter(|size| named(&[size.2])) {
         suite.case(&format!("fvm/gpu/scaling-{size}"), |case| {
             solve::poisson(case, &distorted(Shape::Hexahedron, boxes, false), false);
         });
