@@ -4,8 +4,10 @@
 //! make it with `benches/peers/circuit/d4.py or-60-20-1.cnf or-60-20-1.nnf`. Then put it among the
 //! reference data, or name its folder in `CIRCUIT_FILES`.
 
+use std::cell::OnceCell;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use benches::{Case, Suite};
 use circuit::{Builder, Circuit, Evaluator, Node, Plan, Query};
@@ -34,11 +36,26 @@ const WORKLOADS: [Workload; 4] = [
 ];
 const CHAIN_LN_Z: f64 = -390.607991250105;
 
+/// The plan that is timed, and the one that checks it.
+struct Plans {
+    variables: u32,
+    marginals: Arc<Plan>,
+    value: Arc<Plan>,
+}
+
+impl Plans {
+    fn new(circuit: &Circuit) -> Self {
+        let plan = |query| Arc::new(Plan::new(circuit, query).unwrap());
+        let (marginals, value) = rayon::join(|| plan(Query::Marginals), || plan(Query::Value));
+        Self { variables: circuit.variables(), marginals, value }
+    }
+}
+
 fn main() {
     let mut suite = Suite::from_args();
     for rows in [1, 256] {
         suite.case(&format!("circuit/gpu/chain-b{rows}"), |case| {
-            time(case, &chain(), CHAIN_LN_Z, rows)
+            time(case, &Plans::new(&chain()), CHAIN_LN_Z, rows)
         });
     }
     for workload in &WORKLOADS {
@@ -51,9 +68,10 @@ fn main() {
             );
             continue;
         }
+        let plans = OnceCell::new();
         let mut evaluate = |backend, rows| {
             suite.case_with_data(&format!("circuit/{backend}/{name}-b{rows}"), |case, data| {
-                time(case, &workload.read(data), ln_z, rows);
+                time(case, plans.get_or_init(|| Plans::new(&workload.read(data))), ln_z, rows);
             });
         };
         evaluate("gpu", 1);
@@ -108,33 +126,26 @@ fn weights(variables: u32, rows: usize) -> Vec<f64> {
         .collect()
 }
 
-fn time(case: &mut Case, circuit: &Circuit, first_ln_z: f64, rows: usize) {
+fn time(case: &mut Case, plans: &Plans, first_ln_z: f64, rows: usize) {
     let backend = case.backend();
-    let mut evaluator =
-        Evaluator::new(&backend, Plan::new(circuit, Query::Marginals).unwrap(), rows).unwrap();
-    let host_weights = weights(circuit.variables(), rows);
+    let mut evaluator = Evaluator::new(&backend, plans.marginals.clone(), rows).unwrap();
+    let host_weights = weights(plans.variables, rows);
     let weights = backend.array_from("weights", &host_weights).unwrap();
     let mut ln_z = backend.zeros("ln Z", rows).unwrap();
     let mut marginals = backend.zeros("marginals", weights.len()).unwrap();
     evaluator.evaluate_arrays(&weights, &mut ln_z, Some(&mut marginals)).unwrap();
     let found = ln_z.to_vec().unwrap();
     assert!((found[0] - first_ln_z).abs() < TOLERANCE, "ln Z is {}", found[0]);
-    check_by_conditioning(circuit, host_weights, &found, &marginals.to_vec().unwrap());
+    check_by_conditioning(plans, host_weights, &found, &marginals.to_vec().unwrap());
     case.time(|| evaluator.evaluate_arrays(&weights, &mut ln_z, Some(&mut marginals)).unwrap());
 }
 
 /// Checks one marginal of each row against Z(variable is true) / Z, from values alone on the CPU.
-fn check_by_conditioning(
-    circuit: &Circuit,
-    mut weights: Vec<f64>,
-    ln_z: &[f64],
-    marginals: &[f64],
-) {
-    let (rows, variables) = (ln_z.len(), circuit.variables() as usize);
+fn check_by_conditioning(plans: &Plans, mut weights: Vec<f64>, ln_z: &[f64], marginals: &[f64]) {
+    let (rows, variables) = (ln_z.len(), plans.variables as usize);
     let chosen = |row: usize| 2 * (row * variables + (37 * row + 11) % variables);
     (0..rows).for_each(|row| weights[chosen(row) + 1] = 0.0);
-    let mut values =
-        Evaluator::new(&Backend::cpu(), Plan::new(circuit, Query::Value).unwrap(), rows).unwrap();
+    let mut values = Evaluator::new(&Backend::cpu(), plans.value.clone(), rows).unwrap();
     for (row, conditioned) in values.evaluate(rows, &weights).unwrap().ln_z().iter().enumerate() {
         let (found, expected) = (marginals[chosen(row)], (conditioned - ln_z[row]).exp());
         assert!(
@@ -146,15 +157,10 @@ fn check_by_conditioning(
 
 fn time_load(case: &mut Case, workload: &Workload, data: &Path) {
     let backend = case.backend();
-    let load = || {
-        Evaluator::<f64>::new(
-            &backend,
-            Plan::new(&workload.read(data), Query::Marginals).unwrap(),
-            1,
-        )
-        .unwrap()
-    };
-    let ln_z = load().evaluate(1, &weights(workload.variables, 1)).unwrap().ln_z()[0];
+    let mut evaluator = case.time_once(|| {
+        let plan = Plan::new(&workload.read(data), Query::Marginals).unwrap();
+        Evaluator::new(&backend, plan, 1).unwrap()
+    });
+    let ln_z = evaluator.evaluate(1, &weights(workload.variables, 1)).unwrap().ln_z()[0];
     assert!((ln_z - workload.ln_z).abs() < TOLERANCE, "ln Z is {ln_z}");
-    case.time(load);
 }

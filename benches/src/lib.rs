@@ -103,6 +103,15 @@ impl Case<'_> {
         self.time_steps(1, || (), |()| work());
     }
 
+    /// Times one call of `work`, for a job of seconds. Its result is returned, to be checked.
+    pub fn time_once<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let output = work();
+        self.backend.synchronize().expect("the device failed");
+        self.ms = Some(start.elapsed().as_secs_f64() * 1e3);
+        output
+    }
+
     /// Times `work`, which does `steps` steps on a fresh, untimed result of `setup`, and reports
     /// the time of one step.
     pub fn time_steps<S, T>(

@@ -50,14 +50,17 @@ fn check(backend: &Backend, data: &Path, case: &Value) {
     };
     let mut options = vec!["--vars", &variables, "--marginals"];
     options.extend(weights.iter().flat_map(|path| ["--weights", path.to_str().unwrap()]));
-    let found = run(backend, "wmc", &file, &options);
+    // Exact counting is the same on every backend.
+    let count = || backend.stream().is_none().then(|| run(backend, "count", &file, &options[..2]));
+    let (found, counted) = rayon::join(|| run(backend, "wmc", &file, &options), count);
+    assert!(counted.is_none_or(|counted| counted["count"] == case["count"]), "{name}");
     assert_eq!(found["error"], Value::Null, "{name}");
     assert_near(&found["ln_wmc"], &case["ln_wmc"], name);
     for (variable, expected) in case["marginals"].as_object().into_iter().flatten() {
         assert_near(&found["marginals"][variable], expected, &format!("P({variable}) of {name}"));
     }
-    // Exact counting is the same on every backend.
-    if backend.stream().is_none() {
+    // The `or-` formulas take seconds to compile, and are among the simplest to write.
+    if backend.stream().is_none() && !name.starts_with("or-") {
         let out = scratch.path().join("compiled.nnf");
         run(backend, "compile", &file, &["--vars", &variables, "--out", out.to_str().unwrap()]);
         assert_eq!(

@@ -17,9 +17,12 @@ use super::propagator::Propagator;
 const WORK: usize = 40_000_000;
 /// A longer clause would take quadratic time to enter as a clique, so it enters as a path.
 const LONG_CLAUSE: usize = 200;
+/// A width that is not worth improving on.
+const NARROW: usize = 10;
 const UNSET: u32 = u32::MAX;
 
 /// Variables are adjacent if they share a clause.
+#[derive(Clone)]
 struct Graph {
     neighbours: Vec<FxHashSet<u32>>,
     /// By variable: the pairs of its neighbours that are not adjacent.
@@ -37,9 +40,22 @@ struct Tree {
 
 /// Each variable's distance from the middle of a decomposition, and the size of its largest bag.
 pub(super) fn depths(formula: &Formula, assignment: &Propagator) -> (Vec<u32>, usize) {
-    let tree = Graph::new(formula, assignment).decompose();
-    let width = tree.bags.iter().map(Vec::len).fold(1, usize::max);
-    (tree.depths(formula.variables(), width), width)
+    let graph = Graph::new(formula, assignment);
+    let mut best = graph.clone().decompose(usize::MAX, |fill, _| fill);
+    // Least fill does badly on grids and unrolled time steps, which the file tends to list in a good
+    // order. Such a sweep gives a longer tree, so it has to be clearly narrower.
+    for direction in [0, u32::MAX] {
+        let wanted = best.width() * 4 / 5;
+        if wanted >= NARROW {
+            let sweep = |fill, variable: u32| {
+                if fill == 0 { 0 } else { 1 + u64::from(variable ^ direction) }
+            };
+            best = Some(graph.clone().decompose(wanted, sweep))
+                .filter(|tree| tree.width() <= wanted)
+                .unwrap_or(best);
+        }
+    }
+    (best.depths(formula.variables(), best.width()), best.width())
 }
 
 impl Graph {
@@ -90,19 +106,23 @@ impl Graph {
         }
     }
 
-    /// Eliminates the variable of least fill, again and again. Bag `v` is variable `v` with its
-    /// neighbours at that time; the last bag has whatever is left.
-    fn decompose(mut self) -> Tree {
+    /// Eliminates the variable of least `cost(fill, variable)`, again and again, until a bag would
+    /// exceed `most`. Bag `v` is variable `v` with its neighbours at that time; the last bag has
+    /// whatever is left.
+    fn decompose(mut self, most: usize, cost: impl Fn(u64, u32) -> u64) -> Tree {
         let count = self.fills.len();
         let (mut bags, mut times) = (vec![Vec::new(); count + 1], vec![UNSET; count]);
         let (mut queue, mut time) = (BinaryHeap::new(), 0);
         while self.work <= WORK {
-            let rank =
-                |v: u32| Reverse((self.fills[v as usize], self.neighbours[v as usize].len(), v));
+            let rank = |v: u32| {
+                Reverse((cost(self.fills[v as usize], v), self.neighbours[v as usize].len(), v))
+            };
             queue.extend(mem::take(&mut self.changed).into_iter().map(rank));
             let Some(entry @ Reverse((_, degree, variable))) = queue.pop() else { break };
             if times[variable as usize] != UNSET || entry != rank(variable) {
                 continue;
+            } else if degree >= most {
+                break;
             }
             let mut bag = Vec::from_iter(self.neighbours[variable as usize].iter().copied());
             if self.fills[variable as usize] > 0 {
@@ -133,6 +153,10 @@ impl Graph {
 }
 
 impl Tree {
+    fn width(&self) -> usize {
+        self.bags.iter().map(Vec::len).fold(1, usize::max)
+    }
+
     fn depths(&self, variables: usize, width: usize) -> Vec<u32> {
         // A piece that is long for its width is halved again: walking along it would take
         // quadratic time, and give a deep circuit.
