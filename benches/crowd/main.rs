@@ -1,5 +1,6 @@
-//! Social force steps, with sorting and the wall guard, starting from shuffled order.
+//! Social force steps, with sorting and the wall guard, from shuffled order; and whole evacuations.
 
+mod building;
 #[path = "../../crates/crowd/tests/suite/oracle.rs"]
 #[expect(dead_code, reason = "the tests use more of it")]
 mod oracle;
@@ -34,6 +35,7 @@ fn main() {
             case.time_steps(STEPS, warm, |simulation| simulation.advance(STEPS).unwrap());
         });
     }
+    building::cases(&mut suite);
 }
 
 /// Compares the last of the timed steps with the oracle.

@@ -164,3 +164,14 @@ fn time_peer(case: &str) -> Option<(String, f64)> {
     let answer: Answer = serde_json::from_slice(&output.stdout).ok()?;
     Some((answer.peer, answer.ms))
 }
+
+/// An engine's binary: that of a bundle, or else the one beside this program's folder, built now.
+pub fn binary(engine: &str) -> Command {
+    if let (None, Some(cargo)) = (env::var_os("TEST_BINARIES"), env::var_os("CARGO")) {
+        let build = Command::new(cargo).args(["build", "--release", "--package", engine]).status();
+        assert!(build.is_ok_and(|status| status.success()), "cannot build {engine}");
+    }
+    let program = env::current_exe().expect("this program has a path");
+    let folder = program.ancestors().nth(2).expect("this program is in a build folder");
+    gpu_core::testing::binary(&folder.join(engine).to_string_lossy())
+}

@@ -23,7 +23,7 @@ struct Bearing {
 };
 
 __device__ inline bool is_solid(const Edge& edge) {
-    return edge.kind <= EDGE_DOOR;
+    return edge.kind <= EDGE_SILL;
 }
 
 __device__ inline bool faces(const Edge& edge, Spot at) {
@@ -46,7 +46,7 @@ __device__ inline bool crosses(const Edge& edge, Spot from, Spot to) {
 }
 
 struct Surroundings {
-    /// The walls' repulsion, in m/s^2.
+    /// The walls' repulsion.
     Vector push;
     /// The squared distance to the nearest edge of any kind.
     float clearance_squared;
@@ -74,10 +74,10 @@ __device__ inline Surroundings survey(const EdgeList& list, Spot at, float radiu
     return found;
 }
 
-/// Zeroes the weight of each neighbour who is behind a wall. `others` are relative to `at`.
+/// Clears `felt` for each neighbour who is behind a wall. `others` are relative to `at`.
 template <uint32_t COUNT>
 __device__ inline void hide(const EdgeList& list, uint32_t screens, Spot at,
-                            const Vector (&others)[COUNT], float (&weights)[COUNT]) {
+                            const Vector (&others)[COUNT], bool (&felt)[COUNT]) {
     for (; screens; screens &= screens - 1) {
 #pragma unroll 1
         for (uint32_t k = __ffs(screens) - 1; k < list.length; k += 32) {
@@ -89,7 +89,7 @@ __device__ inline void hide(const EdgeList& list, uint32_t screens, Spot at,
 #pragma unroll
             for (uint32_t i = 0; i < COUNT; ++i) {
                 const float past_a = cross(a, others[i]), before_b = cross(others[i], b);
-                if (fminf(past_a, before_b) >= 0 && past_a + before_b > beyond) weights[i] = 0;
+                if (fminf(past_a, before_b) >= 0 && past_a + before_b > beyond) felt[i] = false;
             }
         }
     }

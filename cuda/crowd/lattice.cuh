@@ -41,3 +41,8 @@ __device__ inline uint32_t row_start(const CellMap& map, uint32_t row) {
 __device__ inline uint32_t cell_of(const CellMap& map, Spot at) {
     return row_start(map, at.y >> map.row_shift) + (at.x >> map.column_shift);
 }
+
+/// The first cell of the run that a person belongs to.
+__device__ inline uint32_t first_cell(const Members& members, const Intent& intent) {
+    return intent.id / members.people_each * members.cells_each;
+}

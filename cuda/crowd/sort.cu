@@ -12,6 +12,7 @@ extern "C" __global__ void crowd_count(const CountParams p) {
         const Spot at = p.spots[i];
         if (at.x != GONE) {
             ticket.cell = cell_of(p.map, at);
+            if (p.members.cells_each < p.cells) ticket.cell += first_cell(p.members, p.intents[i]);
             ticket.place = atomicAdd(&p.counts[ticket.cell], 1u);
         }
     }

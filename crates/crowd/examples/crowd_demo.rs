@@ -2,18 +2,17 @@
 
 use std::process::ExitCode;
 
-use crowd::{Evacuation, Group, Placement, Plan, SocialForce};
+use crowd::{Evacuation, Group, Model, Placement, Plan};
 
 fn main() -> ExitCode {
     gpu_core::testing::demo(|backend| {
         let mut plan = Plan::new(include_str!("hall/plan.wkt").parse()?)?;
         plan.add_exit("west", &"POLYGON ((-4 3, -0.2 3, -0.2 9, -4 9))".parse()?)?;
         plan.add_exit("east", &"POLYGON ((20.2 3, 24 3, 24 9, 20.2 9))".parse()?)?;
-        let model = SocialForce::default();
         let area = Some("POLYGON ((1 0, 19 0, 19 12, 1 12))".parse()?);
         let audience = Group::new(Placement::Random { count: 300, area });
-        let people = crowd::populate(&plan, &model, &[audience], 0)?;
-        let outcome = Evacuation::new(&plan, &model, people)?.run(backend, |_, _| {})?;
+        let outcome =
+            Evacuation::new(&plan, Model::default(), &[audience], None)?.run(backend, 0)?;
         let time = outcome.evacuation_time().ok_or("somebody stayed")?;
         Ok(format!("{} people leave a hall by two doors in {time:.1} s", outcome.exited()))
     })

@@ -9,7 +9,9 @@ use geo::{
     MultiPolygon, Orient, Polygon, Rect, RemoveRepeatedPoints, unary_union,
 };
 use rstar::RTree;
+use wkt::ToWkt;
 
+use crate::Point;
 use crate::error::{AreaError, Error, Result, check_size};
 
 const MAX_NESTING: usize = 32;
@@ -34,6 +36,34 @@ impl Area {
     /// The size in square metres.
     pub fn size(&self) -> f64 {
         self.polygons.unsigned_area()
+    }
+
+    /// The lower left and upper right corners of the box around it.
+    pub fn corners(&self) -> [Point; 2] {
+        [self.bounds.min().into(), self.bounds.max().into()]
+    }
+
+    /// The outlines and the holes, each as a closed list of vertices.
+    pub fn rings(&self) -> impl Iterator<Item = Vec<Point>> {
+        let rings = self
+            .polygons
+            .iter()
+            .flat_map(|part| std::iter::once(part.exterior()).chain(part.interiors()));
+        rings.map(|ring| ring.coords().map(|&vertex| vertex.into()).collect())
+    }
+
+    /// A `POLYGON`, or a `MULTIPOLYGON` if it has several parts.
+    pub fn wkt(&self) -> String {
+        match &self.polygons.0[..] {
+            [part] => part.wkt_string(),
+            _ => self.polygons.wkt_string(),
+        }
+    }
+
+    /// The rectangle with these opposite corners.
+    pub fn rectangle(corner: Point, opposite: Point) -> Result<Self> {
+        let ([x0, y0], [x1, y1]) = (corner, opposite);
+        format!("POLYGON (({x0} {y0}, {x1} {y0}, {x1} {y1}, {x0} {y1}, {x0} {y0}))").parse()
     }
 
     /// `None` if the polygons are empty.

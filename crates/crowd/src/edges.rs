@@ -4,7 +4,9 @@ use geo::line_intersection::{LineIntersection, line_intersection};
 use geo::{BoundingRect, Buffer, Coord, Intersects, Line, LineString, LinesIter, MultiPolygon};
 use rayon::prelude::*;
 
-use crate::gpu::params::{CellMap, EDGE_DOOR, EDGE_EXIT, EDGE_LINE, EDGE_WALL, Edge, Spot};
+use crate::gpu::params::{
+    CellMap, EDGE_EXIT, EDGE_LINE, EDGE_OPEN, EDGE_SILL, EDGE_WALL, Edge, Spot,
+};
 use crate::lattice::{Lattice, side};
 use crate::{Area, Plan};
 
@@ -14,6 +16,7 @@ const DOOR_DEPTH: f64 = 0.01;
 const MIN_DOOR_WIDTH: f64 = 0.05;
 
 /// For each square metre, the edges within reach of it.
+#[derive(Clone)]
 pub(crate) struct EdgeIndex {
     pub(crate) edges: Vec<Edge>,
     pub(crate) map: CellMap,
@@ -27,7 +30,8 @@ impl EdgeIndex {
     pub(crate) fn new(plan: &Plan, lattice: &Lattice, reach: f64, spare_cells: usize) -> Self {
         let edges = edges_of(plan, lattice);
         let scale = lattice.scale();
-        let covers: Vec<_> = edges.par_iter().map(|edge| cover(edge, scale, reach)).collect();
+        let covers: Vec<_> =
+            edges.par_iter().map(|edge| cover([edge.a, edge.b], scale, reach)).collect();
         let entries: usize = covers.iter().map(Vec::len).sum();
         let (map, cells) = lattice.cells([0, 0], 4 * entries + spare_cells);
 
@@ -43,6 +47,17 @@ impl EdgeIndex {
         Self { edges, map, starts, lists: pairs.into_iter().map(|(_, index)| index).collect() }
     }
 
+    /// A copy of an index whose doors are all open, in which those marked are shut.
+    pub(crate) fn with_doors(&self, shut: &[bool]) -> Self {
+        let mut index = self.clone();
+        for edge in &mut index.edges {
+            if edge.kind == EDGE_OPEN && shut[edge.owner as usize] {
+                edge.kind = EDGE_WALL;
+            }
+        }
+        index
+    }
+
     /// The edges that can act on somebody at `at`.
     #[inline(always)]
     pub(crate) fn near(&self, at: Spot) -> impl Iterator<Item = &Edge> {
@@ -52,10 +67,10 @@ impl EdgeIndex {
     }
 }
 
-/// A spot in each square metre that comes within `reach` of the edge along both axes.
-fn cover(edge: &Edge, scale: f64, reach: f64) -> Vec<Spot> {
+/// A spot in each square metre that comes within `reach` of a segment along both axes.
+pub(crate) fn cover([a, b]: [Spot; 2], scale: f64, reach: f64) -> Vec<Spot> {
     let metres = |spot: Spot| Coord { x: f64::from(spot.x), y: f64::from(spot.y) } / scale;
-    let (a, b) = (metres(edge.a), metres(edge.b));
+    let (a, b) = (metres(a), metres(b));
     let span = |u: f64, v: f64| (u.min(v) - reach) as i32..=(u.max(v) + reach) as i32;
     let mut spots = Vec::new();
     for row in span(a.y, b.y) {
@@ -94,6 +109,10 @@ fn edges_of(plan: &Plan, lattice: &Lattice) -> Vec<Edge> {
     for (owner, counting) in plan.lines.iter().enumerate() {
         edges.extend(edge(lattice, counting.line, EDGE_LINE, owner));
     }
+    for (owner, door) in plan.doors.iter().enumerate() {
+        let faces = [door.line, Line::new(door.line.end, door.line.start)];
+        edges.extend(faces.into_iter().filter_map(|face| edge(lattice, face, EDGE_OPEN, owner)));
+    }
     edges
 }
 
@@ -127,7 +146,7 @@ fn split_at_doors(wall: Line, doorways: &[Area]) -> Vec<(Line, u32)> {
         let middle = (ends[0] + ends[1]) / 2.0;
         let wide = cuts.len() == 2 || distance(&ends[1]) - distance(&ends[0]) > MIN_DOOR_WIDTH;
         let is_door = wide && near().any(|doorway| doorway.polygons.intersects(&middle));
-        (Line::new(ends[0], ends[1]), if is_door { EDGE_DOOR } else { EDGE_WALL })
+        (Line::new(ends[0], ends[1]), if is_door { EDGE_SILL } else { EDGE_WALL })
     };
     cuts.windows(2).map(piece).collect()
 }

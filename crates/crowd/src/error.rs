@@ -30,12 +30,23 @@ pub enum Error {
     /// Two exits, or two lines, share a name.
     #[error("the name `{0}` is used twice")]
     DuplicateName(String),
-    /// An exit lies outside the plan.
-    #[error("exit `{0}` does not overlap the walkable area")]
-    ExitOutside(String),
-    /// A counting line has no length, or lies outside the plan.
-    #[error("line `{0}` does not run through the walkable area")]
-    LineOutside(String),
+    /// An exit, a line or the like lies outside the plan.
+    #[error("{what} `{name}` does not overlap the walkable area")]
+    OffPlan { what: &'static str, name: String },
+    /// A name refers to nothing.
+    #[error("there is no {what} named `{name}`")]
+    Unknown { what: &'static str, name: String },
+    /// An exit or a waypoint is too thin to aim at.
+    #[error(
+        "`{0}` is too thin to aim at; make it 0.2 m or more each way, into the wall if need be"
+    )]
+    TooThin(String),
+    /// The exits are far larger than any real one.
+    #[error("the smallest exit covers {size:.0} m²; is the plan in metres?")]
+    HugeExits { size: f64 },
+    /// Doors, zones, stairs and waypoints act through routes.
+    #[error("a plan with doors, zones, stairs or waypoints needs an `Evacuation`")]
+    NeedsEvacuation,
     /// One group could not be placed. `number` counts from 1.
     #[error("group {number}")]
     Group { number: usize, source: Box<Error> },
@@ -54,14 +65,15 @@ pub enum Error {
     /// An evacuation needs somewhere to go.
     #[error("the plan has no exit")]
     NoExits,
-    /// People would have to walk round a corner to see an exit.
-    #[error("people walk only to an exit in sight, and there is none for {0}")]
-    NoExitInSight(Places),
+    /// Walls, shut doors or gaps narrower than a body are in the way.
+    #[error("no way wide enough for a body leads to {target} for {from}")]
+    Unreachable { target: String, from: Places },
     /// People have stopped getting closer to their exits.
-    #[error(
-        "stalled at {time:.0} s: {} left, but {idle:.0} s brought no progress for {stuck}", outcome.exited()
-    )]
-    Stalled { time: f64, idle: f64, stuck: Places, outcome: Box<Outcome> },
+    #[error("stalled at {:.0} s: {} left, but a minute brought no progress for {}", .0.end_time, .0.exited(), .0.stuck)]
+    Stalled(Box<Outcome>),
+    /// The observer ended the run. The outcome holds what had happened by then.
+    #[error("interrupted at {:.1} s, when {} had left", .0.end_time, .0.exited())]
+    Interrupted(Box<Outcome>),
     /// The GPU failed, or has too little memory.
     #[error(transparent)]
     Device(#[from] gpu_core::Error),
@@ -90,16 +102,24 @@ pub enum AreaError {
 }
 
 /// Where the people stand that an error is about. Its text names the first few.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Places(pub Vec<Point>);
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Places {
+    /// In the coordinates of each one's floor.
+    pub points: Vec<Point>,
+    /// The floor of each; empty if the plan has only one.
+    pub floors: Vec<String>,
+}
 
 impl fmt::Display for Places {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 5;
-        let count = self.0.len();
+        let count = self.points.len();
         write!(f, "{count} {} at", if count == 1 { "person" } else { "people" })?;
-        for (index, [x, y]) in self.0.iter().take(SHOWN).enumerate() {
+        for (index, [x, y]) in self.points.iter().take(SHOWN).enumerate() {
             write!(f, "{} ({x:.2}, {y:.2})", if index == 0 { "" } else { "," })?;
+            if let Some(floor) = self.floors.get(index) {
+                write!(f, " on `{floor}`")?;
+            }
         }
         if count > SHOWN {
             write!(f, " and {} more", count - SHOWN)?;

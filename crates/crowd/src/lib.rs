@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 
 mod area;
-mod course;
 mod cpu;
 mod edges;
 mod error;
@@ -10,20 +9,22 @@ mod gpu;
 mod lattice;
 mod model;
 mod outcome;
+mod placement;
 mod plan;
 mod population;
+mod routing;
 mod setup;
-mod sight;
 mod simulation;
 
 pub use area::Area;
 pub use error::{AreaError, Error, Places, Result};
-pub use evacuation::Evacuation;
+pub use evacuation::{Evacuation, RunSummary, Statistics};
 pub use gpu_core::{self, Backend};
-pub use model::{Person, SocialForce};
-pub use outcome::{Departure, LineCount, Outcome};
-pub use plan::Plan;
-pub use population::{Distribution, Group, Placement, populate};
+pub use model::{CollisionFreeSpeed, Model, Person, SocialForce};
+pub use outcome::{Departure, LineCount, Outcome, Participant, flow};
+pub use plan::{Door, Floor, Plan};
+pub use population::{Distribution, ExitChoice, Group, Placement, Preset};
+pub use routing::{Route, route};
 pub use simulation::{Simulation, State, step};
 
 /// A position in the plan's own coordinates, in metres.

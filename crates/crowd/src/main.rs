@@ -20,8 +20,12 @@ struct Args {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Walk everybody in a scenario to an exit in sight
+    /// Evacuate a scenario, once or from many seeds
     Run(cli::run::Args),
+    /// Find the way between two points of a plan
+    Route(cli::route::Args),
+    /// Run the RiMEA, IMO and laboratory cases, and write their report
+    Verify(cli::verify::Args),
     /// Write a commented scenario and plan to start from
     Example {
         /// The folder to write into
@@ -33,6 +37,8 @@ fn main() -> ExitCode {
     let args = Args::parse();
     gpu_core::cli::run(&args.common, |session| match &args.command {
         Command::Run(args) => cli::run::run(session, args),
+        Command::Route(args) => cli::route::run(session, args),
+        Command::Verify(args) => cli::verify::run(session, args),
         Command::Example { dir } => cli::example(dir),
     })
 }

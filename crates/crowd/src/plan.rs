@@ -1,5 +1,11 @@
 //! The floor plan: where people can walk, where they leave, and where they are counted.
 
+mod features;
+mod floors;
+
+pub use features::Door;
+pub(crate) use features::{DoorLine, Stair, Target, Zone};
+pub use floors::Floor;
 use geo::indexed::IntervalTreeMultiPolygon;
 use geo::{
     BooleanOps, Contains, Coord, Intersects, Line, LineString, LinesIter, MultiLineString, Rect,
@@ -8,6 +14,8 @@ use rstar::{AABB, RTree, SelectionFunction};
 
 use crate::area::MAX_COORDINATE;
 use crate::error::{Error, Result, check_range, check_size};
+use crate::gpu::params::LOG_LINES;
+use crate::lattice::Lattice;
 use crate::{Area, Point};
 
 /// In metres. Positions keep a resolution of 8 µm up to this width.
@@ -24,15 +32,15 @@ pub(crate) const TOUCH: f64 = 5e-5;
 /// A walkable area, with exits and counting lines. Its boundary is the walls.
 pub struct Plan {
     pub(crate) floor: Region,
-    pub(crate) exits: Vec<Exit>,
+    /// Empty for a plan of one unnamed floor.
+    floors: Vec<Floor>,
+    pub(crate) exits: Vec<Target>,
+    pub(crate) waypoints: Vec<Target>,
+    pub(crate) doors: Vec<DoorLine>,
+    pub(crate) zones: Vec<Zone>,
+    pub(crate) stairs: Vec<Stair>,
     pub(crate) lines: Vec<CountingLine>,
     length: f64,
-}
-
-pub(crate) struct Exit {
-    pub(crate) name: String,
-    /// The walkable part.
-    pub(crate) region: Region,
 }
 
 pub(crate) struct CountingLine {
@@ -51,7 +59,17 @@ impl Plan {
             return Err(Error::TooSmall { size: walkable.size() });
         }
         let length = add_length(0.0, walkable.polygons.lines_iter())?;
-        Ok(Self { floor: Region::new(walkable), exits: Vec::new(), lines: Vec::new(), length })
+        Ok(Self {
+            floor: Region::new(walkable),
+            floors: Vec::new(),
+            exits: Vec::new(),
+            waypoints: Vec::new(),
+            doors: Vec::new(),
+            zones: Vec::new(),
+            stairs: Vec::new(),
+            lines: Vec::new(),
+            length,
+        })
     }
 
     /// Adds an exit. People leave the simulation when their centre enters it.
@@ -60,11 +78,9 @@ impl Plan {
         if self.exit_names().any(|taken| taken == name) {
             return Err(Error::DuplicateName(name.to_owned()));
         }
-        let inside = Area::new(&area.polygons.intersection(&self.walkable().polygons))
-            .filter(|inside| inside.size() > 1e-3)
-            .ok_or_else(|| Error::ExitOutside(name.to_owned()))?;
-        self.length = add_length(self.length, inside.polygons.lines_iter())?;
-        self.exits.push(Exit { name: name.to_owned(), region: Region::new(inside) });
+        let exit = Target::new(self, "exit", name, area)?;
+        self.length = add_length(self.length, exit.region.area.polygons.lines_iter())?;
+        self.exits.push(exit);
         Ok(())
     }
 
@@ -74,15 +90,46 @@ impl Plan {
         if self.lines.iter().any(|line| line.name == name) {
             return Err(Error::DuplicateName(name.to_owned()));
         }
+        let line = self.segment("line", name, from, to)?;
+        self.lines.push(CountingLine { name: name.to_owned(), line });
+        Ok(())
+    }
+
+    fn segment(&mut self, what: &'static str, name: &str, from: Point, to: Point) -> Result<Line> {
         for value in [from, to].into_iter().flatten() {
             check_range("a line's coordinate", value, [-MAX_COORDINATE, MAX_COORDINATE])?;
         }
         let line = clip(Line::new(from, to), self.walkable().bounds)
             .filter(|line| line.start != line.end && line.intersects(&self.walkable().polygons))
-            .ok_or_else(|| Error::LineOutside(name.to_owned()))?;
+            .ok_or_else(|| Error::OffPlan { what, name: name.to_owned() })?;
         self.length = add_length(self.length, [line])?;
-        self.lines.push(CountingLine { name: name.to_owned(), line });
-        Ok(())
+        Ok(line)
+    }
+
+    /// The walkable part of `area`.
+    fn part(&self, what: &'static str, name: &str, area: &Area) -> Result<Region> {
+        Area::new(&area.polygons.intersection(&self.walkable().polygons))
+            .filter(|inside| inside.size() > 1e-3)
+            .map(Region::new)
+            .ok_or_else(|| Error::OffPlan { what, name: name.to_owned() })
+    }
+
+    pub(crate) fn lattice(&self) -> Lattice {
+        Lattice::around(self.walkable().bounds)
+    }
+
+    pub(crate) fn log_columns(&self) -> usize {
+        LOG_LINES as usize + self.lines.len()
+    }
+
+    /// The outlines of the exits, in the order they were added.
+    pub fn exit_areas(&self) -> impl Iterator<Item = &Area> {
+        self.exits.iter().map(|exit| &exit.region.area)
+    }
+
+    /// The ends of each counting line.
+    pub fn line_ends(&self) -> impl Iterator<Item = [Point; 2]> {
+        self.lines.iter().map(|counting| [counting.line.start.into(), counting.line.end.into()])
     }
 
     /// Where people can walk.
@@ -117,6 +164,18 @@ fn clip(line: Line, bounds: Rect) -> Option<Line> {
     inside.lines_iter().next()
 }
 
+/// The point of `line` that is nearest to `point`.
+pub(crate) fn foot(line: Line, point: Coord) -> Coord {
+    let (along, from) = (line.delta(), point - line.start);
+    let share = (along.x * from.x + along.y * from.y)
+        / (along.x * along.x + along.y * along.y).max(f64::MIN_POSITIVE);
+    line.start + along * share.clamp(0.0, 1.0)
+}
+
+pub(crate) fn length(offset: Coord) -> f64 {
+    (offset.x * offset.x + offset.y * offset.y).sqrt()
+}
+
 pub(crate) fn grown(bounds: Rect, margin: f64) -> Rect {
     let margin = Coord { x: margin, y: margin };
     Rect::new(bounds.min() - margin, bounds.max() + margin)
@@ -130,7 +189,7 @@ pub(crate) struct Region {
 }
 
 impl Region {
-    fn new(area: Area) -> Self {
+    pub(crate) fn new(area: Area) -> Self {
         let outline = RTree::bulk_load(area.polygons.lines_iter().collect());
         Self { interior: IntervalTreeMultiPolygon::new(&area.polygons), outline, area }
     }
@@ -150,6 +209,22 @@ impl Region {
         self.outline.locate_with_selection_function(Along { line, margin })
     }
 
+    /// The edges of the outline whose boxes meet `bounds`.
+    pub(crate) fn outline_in(&self, bounds: Rect) -> impl Iterator<Item = &Line> {
+        self.outline.locate_in_envelope_intersecting(AABB::from_corners(
+            bounds.min().into(),
+            bounds.max().into(),
+        ))
+    }
+
+    /// The point of the area that is nearest to `point`.
+    pub(crate) fn nearest_point(&self, point: Coord) -> Coord {
+        if self.contains(point.into()) {
+            return point;
+        }
+        self.nearest_edge(point.into()).map_or(point, |edge| foot(edge, point))
+    }
+
     /// The edge of the outline that is nearest to `point`.
     pub(crate) fn nearest_edge(&self, point: Point) -> Option<Line> {
         self.outline.nearest_neighbor(point.into()).copied()
@@ -160,7 +235,7 @@ impl Region {
         grown(self.area.bounds, TOUCH).intersects(&Coord::from(point))
     }
 
-    fn contains(&self, point: Point) -> bool {
+    pub(crate) fn contains(&self, point: Point) -> bool {
         self.interior.contains(&Coord::from(point))
     }
 

@@ -1,25 +1,38 @@
-//! Groups of people, and their seeded placement in a plan.
+//! Groups of people, and how they vary.
 
-use std::collections::HashMap;
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 
-use geo::{
-    Area as _, BooleanOps, LinesIter, MultiPolygon, Triangle, TriangulateEarcut, unary_union,
-};
+use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
 
-use crate::error::{Error, Result, check_range, check_size};
-use crate::model::RADIUS_RANGE;
-use crate::setup::MAX_PEOPLE;
-use crate::{Area, Person, Plan, Point, SocialForce};
+use crate::error::{Result, check_range};
+use crate::{Area, Person, Point};
 
-/// An area is full once this many tries in a row find no room.
-const MAX_TRIES: usize = 20_000;
-/// Random placement jams when bodies cover 55% of an area, and is slow above this.
-const MAX_COVER: f64 = 0.52;
-/// The slowest desired speed of a group's member, in m/s.
-pub(crate) const MIN_SPEED: f64 = 0.1;
+/// Normal deviates are cut off at this many standard deviations.
+const CUT: f64 = 3.0;
+/// The passengers of IMO MSC.1/Circ.1533, women then men: the share in percent, and the mean speed.
+const IMO_PASSENGERS: [(u32, f64); 10] = [
+    (7, 1.24),
+    (7, 0.95),
+    (16, 0.75),
+    (10, 0.57),
+    (10, 0.49),
+    (7, 1.48),
+    (7, 1.30),
+    (16, 1.12),
+    (10, 0.85),
+    (10, 0.73),
+];
+/// Their speeds are uniform within this share of the mean.
+const IMO_SPREAD: f64 = 0.25;
+
+/// A published population.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+pub enum Preset {
+    /// The walking speeds of the passengers of IMO MSC.1/Circ.1533.
+    Imo,
+}
 
 /// How a quantity varies from person to person.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -27,7 +40,9 @@ pub(crate) const MIN_SPEED: f64 = 0.1;
     feature = "cli",
     derive(serde::Deserialize),
     serde(untagged, deny_unknown_fields),
-    serde(expecting = "expected a number, { min = .., max = .. } or { mean = .., sd = .. }")
+    serde(
+        expecting = "expected a number, { min = .., max = .. }, { mean = .., sd = .. }, { median = .., sigma = .. } or \"imo\""
+    )
 )]
 pub enum Distribution {
     /// The same for everybody.
@@ -46,10 +61,19 @@ pub enum Distribution {
         /// The standard deviation before cutting.
         sd: f64,
     },
+    /// Log-normal, cut off like `Normal`.
+    LogNormal {
+        /// The median before cutting.
+        median: f64,
+        /// The standard deviation of the logarithm.
+        sigma: f64,
+    },
+    /// A published population.
+    Preset(Preset),
 }
 
 impl Distribution {
-    fn check(self, name: &'static str, range: [f64; 2]) -> Result<()> {
+    pub(crate) fn check(self, name: &'static str, range: [f64; 2]) -> Result<()> {
         match self {
             Self::Constant(value) => check_range(name, value, range),
             Self::Uniform { min, max } => {
@@ -60,21 +84,50 @@ impl Distribution {
                 check_range(name, mean, range)?;
                 check_range("sd", sd, [0.0, range[1] - range[0]])
             }
+            Self::LogNormal { median, sigma } => {
+                check_range(name, median, range)?;
+                check_range("sigma", sigma, [0.0, 3.0])
+            }
+            Self::Preset(_) => check_range(name, self.highest(f64::MAX), range),
         }
     }
 
-    fn sample(self, random: &mut Xoshiro256PlusPlus, [low, high]: [f64; 2]) -> f32 {
-        let mut unit = || random.random::<f64>();
+    /// No sample exceeds this, when the quantity's own limit is `limit`.
+    pub(crate) fn highest(self, limit: f64) -> f64 {
+        limit.min(match self {
+            Self::Constant(max) | Self::Uniform { max, .. } => max,
+            Self::Normal { mean, sd } => mean + CUT * sd,
+            Self::LogNormal { median, sigma } => median * (CUT * sigma).exp(),
+            Self::Preset(Preset::Imo) => {
+                IMO_PASSENGERS.iter().map(|kind| kind.1).fold(0.0, f64::max) * (1.0 + IMO_SPREAD)
+            }
+        })
+    }
+
+    pub(crate) fn sample(self, random: &mut Xoshiro256PlusPlus, [low, high]: [f64; 2]) -> f64 {
+        let mut cut_normal = |shape: &dyn Fn(f64) -> f64| loop {
+            let [u, v]: [f64; 2] = random.random();
+            let deviation = (-2.0 * (1.0 - u).ln()).sqrt() * (TAU * v).cos();
+            if deviation.abs() <= CUT && (low..=high).contains(&shape(deviation)) {
+                break shape(deviation);
+            }
+        };
         match self {
-            Self::Constant(value) => value as f32,
-            Self::Uniform { min, max } => (min + (max - min) * unit()) as f32,
-            Self::Normal { mean, sd } => loop {
-                let deviation = (-2.0 * (1.0 - unit()).ln()).sqrt() * (TAU * unit()).cos();
-                let value = mean + sd * deviation;
-                if deviation.abs() <= 3.0 && (low..=high).contains(&value) {
-                    break value as f32;
-                }
-            },
+            Self::Constant(value) => value,
+            Self::Normal { mean, sd } => cut_normal(&|deviation| mean + sd * deviation),
+            Self::LogNormal { median, sigma } => {
+                cut_normal(&|deviation| median * (sigma * deviation).exp())
+            }
+            Self::Uniform { min, max } => min + (max - min) * random.random::<f64>(),
+            Self::Preset(Preset::Imo) => {
+                let means =
+                    IMO_PASSENGERS.iter().flat_map(|&(share, mean)| (0..share).map(move |_| mean));
+                let mean = means
+                    .clone()
+                    .nth(random.random_range(0..100))
+                    .expect("the shares add up to 100");
+                mean * (1.0 + random.random_range(-IMO_SPREAD..IMO_SPREAD))
+            }
         }
     }
 }
@@ -91,6 +144,29 @@ pub enum Placement {
     },
     /// One person at each position.
     At(Vec<Point>),
+    /// One after another, at random in an area. Whoever finds no room waits outside the plan.
+    Source {
+        /// How many people.
+        count: usize,
+        /// Where.
+        area: Area,
+        /// When the first is due, in seconds.
+        start: f64,
+        /// People per second.
+        rate: f64,
+    },
+}
+
+/// Which exit people head for.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum ExitChoice {
+    /// The one with the shortest way.
+    #[default]
+    Nearest,
+    /// The one that promises the earliest departure, given the queues. It is reconsidered on the way.
+    Quickest,
+    /// The one with this name.
+    Named(String),
 }
 
 /// People who are alike.
@@ -99,165 +175,36 @@ pub enum Placement {
 pub struct Group {
     /// Where they start.
     pub placement: Placement,
-    /// In m/s, from 0.1 to the model's `max_speed`.
+    /// In m/s, from 0.1 to 4, or to the social force model's `max_speed`.
     pub desired_speed: Distribution,
     /// In metres.
     pub radius: Distribution,
+    /// How long they stand before setting off, in seconds.
+    pub pre_movement: Distribution,
+    /// Where they leave.
+    pub exit: ExitChoice,
+    /// The names of the waypoints that they visit first, in order.
+    pub via: Vec<String>,
 }
 
 impl Group {
-    /// A group with the default radius and desired speed.
+    /// A group with the default radius and desired speed, who set off at once for the nearest exit.
     pub fn new(placement: Placement) -> Self {
         Self {
             placement,
             desired_speed: Distribution::Constant(Person::DESIRED_SPEED.into()),
             radius: Distribution::Constant(Person::RADIUS.into()),
+            pre_movement: Distribution::Constant(0.0),
+            exit: ExitChoice::Nearest,
+            via: Vec::new(),
         }
     }
 
-    fn count(&self) -> usize {
+    /// How many people it has.
+    pub fn count(&self) -> usize {
         match &self.placement {
-            Placement::Random { count, .. } => *count,
+            Placement::Random { count, .. } | Placement::Source { count, .. } => *count,
             Placement::At(positions) => positions.len(),
         }
-    }
-}
-
-/// Places the groups' members at rest, group after group. Each one's goal is where they stand.
-///
-/// The same seed gives the same people.
-pub fn populate(
-    plan: &Plan,
-    model: &SocialForce,
-    groups: &[Group],
-    seed: u64,
-) -> Result<Vec<Person>> {
-    model.check()?;
-    let total = groups.iter().map(Group::count).fold(0, usize::saturating_add);
-    check_size("the number of people", total, MAX_PEOPLE)?;
-    let mut placer = Placer {
-        plan,
-        speeds: [MIN_SPEED, model.max_speed],
-        random: Xoshiro256PlusPlus::seed_from_u64(seed),
-        taken: HashMap::new(),
-    };
-    // Given positions go first, so that random ones keep clear of them.
-    let mut order: Vec<usize> = (0..groups.len()).collect();
-    order.sort_by_key(|&index| matches!(groups[index].placement, Placement::Random { .. }));
-    let mut members = vec![Vec::new(); groups.len()];
-    for index in order {
-        members[index] = (placer.place(&groups[index]))
-            .map_err(|error| Error::Group { number: index + 1, source: Box::new(error) })?;
-    }
-    Ok(members.concat())
-}
-
-struct Placer<'a> {
-    plan: &'a Plan,
-    speeds: [f64; 2],
-    random: Xoshiro256PlusPlus,
-    /// The centres and radii in each square metre.
-    taken: HashMap<[i32; 2], Vec<(Point, f64)>>,
-}
-
-impl Placer<'_> {
-    fn place(&mut self, group: &Group) -> Result<Vec<Person>> {
-        group.desired_speed.check("desired_speed", self.speeds)?;
-        group.radius.check("radius", RADIUS_RANGE)?;
-        let (count, area) = match &group.placement {
-            Placement::Random { count, area } => (*count, area),
-            Placement::At(positions) => {
-                let place = |&position| {
-                    let person = self.draw(group);
-                    self.settle(person, position)
-                };
-                return Ok(positions.iter().map(place).collect());
-            }
-        };
-        let ground = Ground::new(&self.start_area(area.as_ref()));
-        let full = || Error::NoRoom { count, area: ground.size };
-        let mut cover = 0.0;
-        let mut people = Vec::new();
-        for _ in 0..count {
-            let person = self.draw(group);
-            if ground.size == 0.0 || cover > MAX_COVER * (ground.size + ground.rim) {
-                return Err(full());
-            }
-            cover += PI * f64::from(person.radius).powi(2);
-            people.push(person);
-        }
-        for person in &mut people {
-            let position = self.find_room(&ground, person.radius.into()).ok_or_else(full)?;
-            *person = self.settle(*person, position);
-        }
-        Ok(people)
-    }
-
-    fn start_area(&self, area: Option<&Area>) -> MultiPolygon {
-        let exits = unary_union(self.plan.exits.iter().map(|exit| &exit.region.area.polygons));
-        let floor = self.plan.walkable().polygons.difference(&exits);
-        area.map(|area| area.polygons.intersection(&floor)).unwrap_or(floor)
-    }
-
-    fn draw(&mut self, group: &Group) -> Person {
-        Person {
-            desired_speed: group.desired_speed.sample(&mut self.random, self.speeds),
-            radius: group.radius.sample(&mut self.random, RADIUS_RANGE),
-            ..Person::new([0.0; 2], [0.0; 2])
-        }
-    }
-
-    fn settle(&mut self, person: Person, position: Point) -> Person {
-        self.taken.entry(square(position)).or_default().push((position, person.radius.into()));
-        Person { position, goal: position, ..person }
-    }
-
-    fn find_room(&mut self, ground: &Ground, radius: f64) -> Option<Point> {
-        (0..MAX_TRIES).find_map(|_| {
-            let point = ground.sample(&mut self.random);
-            (self.is_free(point, radius) && self.plan.floor.holds(point, radius)).then_some(point)
-        })
-    }
-
-    fn is_free(&self, [x, y]: Point, radius: f64) -> bool {
-        let reach = radius + RADIUS_RANGE[1];
-        let (low, high) = (square([x - reach, y - reach]), square([x + reach, y + reach]));
-        let squares = (low[0]..=high[0]).flat_map(|i| (low[1]..=high[1]).map(move |j| [i, j]));
-        (squares.filter_map(|key| self.taken.get(&key)).flatten()).all(|(at, other)| {
-            (at[0] - x).powi(2) + (at[1] - y).powi(2) >= (radius + other).powi(2)
-        })
-    }
-}
-
-fn square(point: Point) -> [i32; 2] {
-    point.map(|value| value.floor() as i32)
-}
-
-/// An area cut into triangles, to draw uniform points from.
-struct Ground {
-    /// Each triangle, with the size of all up to and including it.
-    triangles: Vec<(Triangle, f64)>,
-    size: f64,
-    /// The area beyond its outline that bodies can cover while their centres are inside.
-    rim: f64,
-}
-
-impl Ground {
-    fn new(polygons: &MultiPolygon) -> Self {
-        let mut size = 0.0;
-        let triangles = polygons.iter().flat_map(|part| part.earcut_triangles()).map(|triangle| {
-            size += triangle.unsigned_area();
-            (triangle, size)
-        });
-        let outline: f64 = polygons.lines_iter().map(|line| line.dx().hypot(line.dy())).sum();
-        Self { triangles: triangles.collect(), size, rim: outline * RADIUS_RANGE[1] + 1.0 }
-    }
-
-    fn sample(&self, random: &mut Xoshiro256PlusPlus) -> Point {
-        let [share, u, v]: [f64; 3] = random.random();
-        let index = self.triangles.partition_point(|&(_, sum)| sum < share * self.size);
-        let [a, b, c] = self.triangles[index].0.to_array();
-        let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
-        (a + (b - a) * u + (c - a) * v).into()
     }
 }

@@ -1,10 +1,12 @@
-//! The three real plans, against independently computed areas and shortest paths.
+//! The real plans and experiments, against independently computed and measured values.
 
 use std::fs;
+use std::ops::ControlFlow;
 
-use crowd::{Area, Backend, Error, Evacuation, Group, Placement, Plan, Point, SocialForce};
-use gpu_core::testing;
-use serde_json::{Value, json};
+use crowd::{Area, Distribution, Evacuation, Group, Model, Placement, Plan, Point};
+use gpu_core::{files, testing};
+use rayon::prelude::*;
+use serde_json::Value;
 
 /// The plan's file, its name among the references, and its area by Shapely.
 const PLANS: [(&str, &str, f64); 3] = [
@@ -17,25 +19,17 @@ fn read(path: &str) -> String {
     fs::read_to_string(testing::data("crowd").join(path)).unwrap()
 }
 
-fn square([x, y]: Point, half: f64) -> String {
-    let (x0, y0, x1, y1) = (x - half, y - half, x + half, y + half);
-    format!("POLYGON (({x0} {y0}, {x1} {y0}, {x1} {y1}, {x0} {y1}, {x0} {y0}))")
+/// A plan with the exits of a reference run.
+fn with_exits(walkable: &str, reference: &Value) -> Plan {
+    let mut plan = Plan::new(walkable.parse().unwrap()).unwrap();
+    for (index, exit) in reference["exits"].as_array().unwrap().iter().enumerate() {
+        plan.add_exit(&index.to_string(), &exit.as_str().unwrap().parse().unwrap()).unwrap();
+    }
+    plan
 }
 
-/// Runs the binary on one plan and one group, and gives its exit status and JSON.
-fn run(backend: &Backend, plan: &str, exits: &[String], group: &str) -> (i32, Value) {
-    let geometry = json!(testing::data("crowd").join("plans").join(plan).canonicalize().unwrap());
-    let mut text = format!("geometry = {geometry}\n[[groups]]\n{group}\n");
-    for (index, area) in exits.iter().enumerate() {
-        text += &format!("[[exits]]\nname = \"{index}\"\narea = \"{area}\"\n");
-    }
-    let folder = tempfile::tempdir().unwrap();
-    let scenario = folder.path().join("scenario.toml");
-    fs::write(&scenario, text).unwrap();
-    let mut command = testing::binary(env!("CARGO_BIN_EXE_crowd"));
-    command.arg("run").arg(scenario).args(["--json", "--backend", &backend.to_string()]);
-    let output = command.output().unwrap();
-    (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap())
+fn reference(name: &str) -> Value {
+    serde_json::from_str(&read(&format!("reference/{name}.json"))).unwrap()
 }
 
 /// Each row's start, goal and exact shortest path.
@@ -55,59 +49,61 @@ fn plans_have_their_reference_areas() {
     }
 }
 
+/// Keeping a radius from a corner lengthens a path by at most the radius times the angle turned.
+#[test]
+fn routes_are_within_three_percent_of_the_shortest_path_plus_clearance() {
+    for (file, name, _) in PLANS {
+        let plan = Plan::new(read(&format!("plans/{file}")).parse().unwrap()).unwrap();
+        geodesics(name).into_par_iter().for_each(|(start, goal, exact)| {
+            let route = crowd::route(&plan, start, goal, 0.2).unwrap();
+            let headings: Vec<f64> = route
+                .points
+                .windows(2)
+                .map(|leg| (leg[1][1] - leg[0][1]).atan2(leg[1][0] - leg[0][0]))
+                .collect();
+            let turned: f64 =
+                headings.windows(2).map(|pair| (pair[1] - pair[0]).cos().acos()).sum();
+            assert!(
+                (exact - 0.002..1.03 * exact + 0.2 * turned).contains(&route.length),
+                "{name} {start:?}: {}",
+                route.length
+            );
+        });
+    }
+}
+
 gpu_core::backend_tests! {
-    /// A start sees its goal exactly if the shortest path is the straight one.
-    fn straight_paths_take_their_time_and_bent_ones_are_refused(backend) {
-        let mut walked = 0;
-        for (file, name, _) in PLANS {
-            for (start, goal, exact) in geodesics(name) {
-                let group = format!("positions = [{start:?}]");
-                let straight = (start[0] - goal[0]).hypot(start[1] - goal[1]);
-                if exact > straight + 0.002 {
-                    let (status, json) = run(&Backend::cpu(), file, &[square(goal, 0.05)], &group);
-                    let place = format!("none for 1 person at ({:.2}, {:.2})", start[0], start[1]);
-                    assert!(status == 2 && json["error"].as_str().unwrap().ends_with(&place), "{json}");
-                    continue;
-                }
-                let (_, json) = run(backend, file, &[square(goal, 0.05)], &group);
-                let time = json["evacuation_time_s"].as_f64().unwrap_or_else(|| panic!("{json}"));
-                assert!((time - (exact / 1.34 + 0.5)).abs() < 0.15, "{name} {start:?}: {time}");
-                walked += 1;
+    fn everybody_leaves_each_plan_from_many_seeds(backend) {
+        let roundabout = serde_json::json!({ "exits": ["POLYGON ((-2313 -195, -2307 -195, -2307 -189, -2313 -189))"] });
+        let cases = [(reference("BUW_cfs_a_dt0.01_n300"), 600, 60), (roundabout, 100, 10), (reference("verwinkelt_cfs_a_dt0.01_n100"), 300, 12)];
+        for ((file, ..), (exits, count, runs)) in PLANS.into_iter().zip(cases) {
+            let plan = with_exits(&read(&format!("plans/{file}")), &exits);
+            let mut group = Group::new(Placement::Random { count, area: None });
+            group.desired_speed = Distribution::Uniform { min: 1.0, max: 1.7 };
+            let evacuation = Evacuation::new(&plan, Model::default(), &[group], None).unwrap();
+            for run in evacuation.ensemble(backend, 0..runs, |_| ControlFlow::Continue(())).unwrap() {
+                assert_eq!(run.exits.iter().map(|exit| exit.0).sum::<usize>(), count, "{file}: {run:?}");
             }
         }
-        assert_eq!(walked, 5);
     }
 
-    /// The crowd pushes some into side rooms, from which they must find their way back.
-    fn everybody_who_sees_an_exit_leaves_the_building(backend) {
-        let reference: Value = serde_json::from_str(&read("reference/BUW_cfs_a_dt0.01_n300.json")).unwrap();
-        let mut plan = Plan::new(read("plans/BUW.wkt").parse().unwrap()).unwrap();
-        for (index, exit) in reference["exits"].as_array().unwrap().iter().enumerate() {
-            plan.add_exit(&index.to_string(), &exit.as_str().unwrap().parse().unwrap()).unwrap();
-        }
-        let model = SocialForce::default();
-        for seed in 0..8 {
-            let anywhere = Group::new(Placement::Random { count: 800, area: None });
-            let mut people = crowd::populate(&plan, &model, &[anywhere], seed).unwrap();
-            let Err(Error::NoExitInSight(lost)) = Evacuation::new(&plan, &model, people.clone()) else {
-                panic!("most rooms have no exit in sight");
-            };
-            people.retain(|person| !lost.0.contains(&person.position));
-            let count = people.len();
-            let outcome = Evacuation::new(&plan, &model, people).unwrap().run(backend, |_, _| {});
-            assert_eq!(outcome.unwrap_or_else(|error| panic!("seed {seed}: {error}")).exited(), count);
-            assert!(count > 200, "{count}");
-        }
-    }
-
-    fn crowds_leave_each_plan(backend) {
-        let starts = [([10.0, 23.0], 1.4, 20), ([-2280.0, -192.0], 12.0, 1000), ([395_014.5, 5_268_325.0], 3.0, 50)];
-        for ((file, name, _), (centre, half, count)) in PLANS.into_iter().zip(starts) {
-            let exit = square(geodesics(name)[0].1, 1.0);
-            let group = format!("count = {count}\narea = \"{}\"", square(centre, half));
-            let (status, json) = run(backend, file, &[exit], &group);
-            assert_eq!(status, 0, "{name}: {json}");
-            assert_eq!([&json["entered"], &json["exited"], &json["present"]], [count, count, 0]);
+    /// From where the participants stood in the first frame, and from random places.
+    fn the_narrow_entrance_passes_its_measured_flow(backend) {
+        let reference = reference("b040_cfs_a_dt0.01_n75");
+        let mut plan = with_exits(reference["walkable"].as_str().unwrap(), &reference);
+        plan.add_line("entrance", [-0.4, 0.0], [0.4, 0.0]).unwrap();
+        let text = files::read_text(&testing::data("crowd").join("experiments/040_c_56_h-.txt.gz")).unwrap();
+        let rows = text.lines().filter(|row| !row.starts_with('#') && !row.is_empty());
+        let mut rows: Vec<Vec<f64>> = rows.map(|row| row.split_whitespace().map(|field| field.parse().unwrap()).collect()).collect();
+        rows.dedup_by_key(|row| row[0]);
+        let measured = Placement::At(rows.iter().map(|row| [row[2], row[3]]).collect());
+        let random = Placement::Random { count: 75, area: Area::rectangle([-2.8, 0.0], [2.8, 6.0]).ok() };
+        for (placement, runs) in [(measured, 1), (random, 50)] {
+            let evacuation = Evacuation::new(&plan, Model::default(), &[Group::new(placement)], None).unwrap();
+            for run in evacuation.ensemble(backend, 0..runs, |_| ControlFlow::Continue(())).unwrap() {
+                let (count, flow) = run.lines[0];
+                assert!(count == 75 && (flow.unwrap() / 1.16 - 1.0).abs() <= 0.15, "{run:?}");
+            }
         }
     }
 }

@@ -1,4 +1,5 @@
 //! Times rustsim-crowd on the case named by the first argument, with its input in cell order.
+//! The building goes to JuPedSim, which `python3` must find: see `requirements.txt`.
 
 #[path = "../../../crowd/workload.rs"]
 mod workload;
@@ -15,6 +16,14 @@ const TIME_STEP: f64 = 0.01;
 
 fn main() -> Result<(), String> {
     let wanted = std::env::args().nth(1).unwrap_or_default();
+    if wanted == "crowd/cpu/building" {
+        let mut python = std::process::Command::new("python3");
+        let status = python.args(["-c", include_str!("building.py")]).status();
+        return status
+            .is_ok_and(|status| status.success())
+            .then_some(())
+            .ok_or("JuPedSim failed".into());
+    }
     let Some((name, count, density, pillars)) = CASES.into_iter().find(|case| case.0 == wanted)
     else {
         return Ok(());

@@ -1,88 +1,137 @@
 //! `crowd run`.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use crowd::{Error, Evacuation, Outcome, Person, Plan};
+use crowd::{Backend, Error, Evacuation, Outcome, State};
 use gpu_core::cli::{Failure, Report, Session};
-use gpu_core::files::{self, FileError};
 
+use super::output::Recorder;
 use super::scenario::Scenario;
 use super::summary::Summary;
+use super::{failure, make_folder};
+
+/// Seconds between updates of the progress bar, when no frames are recorded.
+const PROGRESS_INTERVAL: f64 = 3.0;
+
+/// Set by Ctrl-C and by a request to terminate.
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The scenario file; `crowd example` writes one
     scenario: PathBuf,
-    /// Write summary.json and people.csv into this folder
+    /// Write the report, the trajectories and the tables into this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Seeds the start positions, speeds and radii
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    /// Seeds the start positions, speeds and so on; further runs take the next seeds
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u64).range(..1 << 63))]
     seed: u64,
-    /// How many runs; only 1 is supported
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    runs: u32,
+    /// How many runs
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    runs: u64,
+    /// Frames per second in the trajectories, rounded to whole steps; 0 writes none
+    #[arg(long, value_name = "N", default_value_t = 10, requires = "out")]
+    fps: u16,
+}
+
+fn carry_on() -> ControlFlow<()> {
+    if INTERRUPTED.load(Ordering::Relaxed) {
+        ControlFlow::Break(())
+    } else {
+        ControlFlow::Continue(())
+    }
 }
 
 pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
-    if args.runs != 1 {
-        return Err(Failure::input("--runs must be 1; for more, repeat the command with --seed"));
-    }
-    let Scenario { plan, model, groups } = Scenario::read(&args.scenario)?;
-    let failure = |error| failure(error, &plan, args.seed).in_file(&args.scenario);
-    let people = crowd::populate(&plan, &model, &groups, args.seed).map_err(failure)?;
-    let evacuation = Evacuation::new(&plan, &model, people).map_err(failure)?;
-    if let Some(out) = &args.out {
-        // A folder that cannot be made should not cost a whole run.
-        std::fs::create_dir_all(out)
-            .map_err(|source| FileError::Write { path: out.into(), source })?;
-    }
-
-    let backend = session.backend(evacuation.job())?;
-    let entered = evacuation.people().len();
-    let bar = session.progress(entered as u64, "people out");
-    let outcome = evacuation
-        .run(&backend, |_, present| bar.set_position((entered - present.len()) as u64))
-        .map_err(failure)?;
-
-    let summary = Summary::new(&plan, &outcome, args.seed);
-    if let Some(out) = &args.out {
-        write_results(out, &summary, evacuation.people(), &outcome)?;
-    }
-    Ok(Report::new(&summary, &summary))
-}
-
-fn failure(error: Error, plan: &Plan, seed: u64) -> Failure {
-    match &error {
-        Error::Stalled { stuck, outcome, .. } => {
-            let summary = Summary::new(plan, outcome, seed).stuck_at(&stuck.0);
-            Failure::job(error).with_report(Report::new(summary, ""))
+    let scenario = Scenario::read(&args.scenario)?;
+    let Scenario { plan, model, groups } = &scenario;
+    let failure = |error| failure(error).in_file(&args.scenario);
+    let evacuation =
+        Evacuation::new(plan, *model, groups, session.memory_limit()).map_err(failure)?;
+    args.out.as_deref().map(make_folder).transpose()?;
+    let backend = session.backend(evacuation.job(args.runs as usize))?;
+    // A second signal does not wait for the results to be written.
+    let stop = || {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
         }
-        Error::Device(_) => Failure::job(error),
-        _ => Failure::input(error),
+    };
+    ctrlc::set_handler(stop).map_err(Failure::job)?;
+
+    let mut recorder =
+        args.out.as_deref().map(|out| Recorder::new(out, &scenario, args.fps)).transpose()?;
+    let first = first_run(session, &backend, &evacuation, &scenario, args.seed, &mut recorder)?;
+    let (outcome, mut status, mut error): (Outcome, _, _) = match first {
+        Ok(outcome) => (outcome, "complete", None),
+        Err(Error::Stalled(outcome)) => {
+            (*outcome.clone(), "stalled", Some(failure(Error::Stalled(outcome))))
+        }
+        Err(Error::Interrupted(outcome)) => {
+            (*outcome.clone(), "interrupted", Some(failure(Error::Interrupted(outcome))))
+        }
+        Err(error) => return Err(failure(error)),
+    };
+    let mut runs = vec![evacuation.summarise(args.seed, &outcome)];
+    let mut summary = Summary::new(plan, groups, &outcome, &runs[0]);
+    if args.runs > 1 && status != "interrupted" {
+        let bar = session.progress(args.runs, "runs");
+        let progress = |finished: usize| {
+            bar.set_position(finished as u64 + 1);
+            carry_on()
+        };
+        match evacuation.ensemble(&backend, args.seed + 1..args.seed + args.runs, progress) {
+            Ok(others) => {
+                runs.extend(others);
+                summary.add_ensemble(plan, &outcome, &runs);
+                if let Some(run) = runs.iter().find(|run| run.evacuation_time.is_none()) {
+                    let cause =
+                        format!("the run with seed {} stalled, with {}", run.seed, run.stuck);
+                    (status, error) =
+                        ("stalled", Some(Failure::job(cause).in_file(&args.scenario)));
+                }
+            }
+            Err(Error::Interrupted(_)) => {
+                (status, error) = (
+                    "interrupted",
+                    Some(Failure::job("interrupted; only the first run is reported")),
+                );
+            }
+            Err(error) => return Err(failure(error)),
+        }
+    }
+    summary.status = status;
+    recorder.map(|recorder| recorder.finish(&summary, &outcome, &runs)).transpose()?;
+    let report = Report::new(&summary, &summary);
+    match error {
+        None => Ok(report),
+        Some(error) => Err(error.with_report(report)),
     }
 }
 
-fn write_results(
-    out: &Path,
-    summary: &Summary,
-    people: &[Person],
-    outcome: &Outcome,
-) -> Result<(), FileError> {
-    files::replace(&out.join("people.csv"), |file| write_people(file, people, outcome))?;
-    files::replace(&out.join("summary.json"), |file| {
-        serde_json::to_writer_pretty(&mut *file, summary)?;
-        writeln!(file)
-    })
-}
-
-fn write_people(file: &mut dyn Write, people: &[Person], outcome: &Outcome) -> io::Result<()> {
-    writeln!(file, "id,start_x,start_y,radius,desired_speed,exit,exit_time_s")?;
-    for (id, (person, departure)) in people.iter().zip(&outcome.departures).enumerate() {
-        let Person { position: [x, y], radius, desired_speed, .. } = person;
-        let left = departure.map_or(",".into(), |left| format!("{},{}", left.exit, left.time));
-        writeln!(file, "{id},{x:.4},{y:.4},{radius},{desired_speed},{left}")?;
-    }
-    Ok(())
+/// The run that is recorded. The outer error is the recorder's.
+fn first_run(
+    session: &Session,
+    backend: &Backend,
+    evacuation: &Evacuation,
+    scenario: &Scenario,
+    seed: u64,
+    recorder: &mut Option<Recorder>,
+) -> Result<crowd::Result<Outcome>, Failure> {
+    let total: usize = scenario.groups.iter().map(crowd::Group::count).sum();
+    let bar = session.progress(total as u64, "people out");
+    let (mut seen, mut entered, mut recorded) = (vec![false; total], 0, Ok(()));
+    let period = recorder
+        .as_ref()
+        .map_or((PROGRESS_INTERVAL / scenario.model.time_step()) as u32, Recorder::period);
+    let result = evacuation.watch(backend, seed, period, |time, present: &[State]| {
+        entered +=
+            present.iter().filter(|state| !std::mem::replace(&mut seen[state.id], true)).count();
+        bar.set_position((entered - present.len()) as u64);
+        recorded = recorder.as_mut().map_or(Ok(()), |recorder| recorder.add(time, present));
+        if recorded.is_ok() { carry_on() } else { ControlFlow::Break(()) }
+    });
+    recorded?;
+    Ok(result)
 }

@@ -1,7 +1,7 @@
 //! How walls, exits and counting lines act on one person.
 
 use crate::edges::EdgeIndex;
-use crate::gpu::params::{EDGE_DOOR, EDGE_WALL, Edge, Law, Spot, Vector};
+use crate::gpu::params::{EDGE_SILL, EDGE_WALL, Edge, Law, Spot, Vector};
 use crate::lattice::side;
 
 /// A wall that faces a person, with its ends relative to them.
@@ -13,13 +13,13 @@ pub(super) struct Screen {
 impl Edge {
     #[inline(always)]
     pub(super) fn is_solid(&self) -> bool {
-        self.kind <= EDGE_DOOR
+        self.kind <= EDGE_SILL
     }
 
     /// The vector from the nearest point to `at`, and whether that point repels: the face of a
     /// wall does, and a jutting corner does once.
     #[inline(always)]
-    fn bearing(&self, at: Spot) -> (Vector, bool) {
+    pub(super) fn bearing(&self, at: Spot) -> (Vector, bool) {
         let (along, from_a, from_b) = (self.b - self.a, at - self.a, at - self.b);
         if from_a.dot(along) < 0.0 {
             return (from_a, from_a.dot(self.before) >= 0.0);
@@ -45,7 +45,7 @@ impl Edge {
     }
 }
 
-/// The walls' repulsion in m/s², and the squared distance to the nearest edge of any kind.
+/// The walls' repulsion, and the squared distance to the nearest edge of any kind.
 /// Fills `screens` with the walls that could hide a neighbour.
 #[inline(always)]
 pub(super) fn survey(

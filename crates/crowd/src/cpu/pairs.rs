@@ -1,4 +1,4 @@
-//! The repulsion between people, a vector of neighbours at a time.
+//! The neighbour search, a vector of neighbours at a time.
 
 use std::ops::Range;
 
@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use super::TASK;
 use super::edges::Screen;
-use crate::gpu::params::{Repulsion, Spot, Vector};
+use crate::gpu::params::{Spot, Vector};
 
 /// The widest vector's lanes. The arrays are padded by this many.
-const MAX_LANES: usize = 16;
+pub(super) const MAX_LANES: usize = 16;
 /// Keeps the inverse distance of a person to themselves finite; the zero offset cancels it.
 const SOFTENING: f32 = 1e-3;
 /// Adding this rounds to a whole number, and leaves it in the low bits.
@@ -21,6 +21,31 @@ pub(super) struct Neighbours {
     x: Vec<i32>,
     y: Vec<i32>,
     radius: Vec<f32>,
+}
+
+/// The person being moved.
+pub(super) struct Walker<'a> {
+    pub(super) slot: usize,
+    pub(super) at: Spot,
+    pub(super) radius: f32,
+    /// The slots of everybody who may be near.
+    pub(super) rows: &'a [Range<usize>],
+    pub(super) screens: &'a [Screen],
+    /// The repulsion of the walls.
+    pub(super) walls: Vector,
+}
+
+/// Candidates for neighbours in consecutive slots. The walker is one too, at an offset of zero.
+pub(super) struct Pairs<S: Simd> {
+    pub(super) slot: usize,
+    /// The offset from the walker.
+    pub(super) x: S::f32s,
+    pub(super) y: S::f32s,
+    pub(super) distance: S::f32s,
+    /// The sum of both radii.
+    pub(super) span: S::f32s,
+    /// Who is within the cutoff and not behind a wall. The others must have no effect.
+    pub(super) felt: S::mask32s,
 }
 
 /// One task's share of [`Neighbours`].
@@ -47,21 +72,17 @@ impl Neighbours {
         (x, y, self.radius.par_chunks_mut(TASK)).into_par_iter().map(Share)
     }
 
-    /// The repulsion on somebody at `at` of the people in `rows` whom no screen hides, in m/s².
+    /// Calls `visit` for everybody near the walker.
     #[inline(always)]
-    pub(super) fn push<S: Simd>(
+    pub(super) fn around<S: Simd>(
         &self,
         simd: S,
-        law: &Repulsion,
-        at: Spot,
-        own_radius: f32,
-        rows: &[Range<usize>],
-        screens: &[Screen],
-    ) -> Vector {
+        cutoff_squared: f32,
+        &Walker { at, radius: own_radius, rows, screens, .. }: &Walker,
+        mut visit: impl FnMut(Pairs<S>),
+    ) {
         let width = S::f32s::LEN;
-        let zero = S::f32s::splat(simd, 0.0);
         let lanes = S::i32s::from_fn(simd, |lane| lane as i32);
-        let (mut sum_x, mut sum_y) = (zero, zero);
         for row in rows {
             let mut slot = row.start;
             while slot < row.end {
@@ -71,20 +92,33 @@ impl Neighbours {
                 let (x, y): (S::f32s, S::f32s) = (x.to_float(), y.to_float());
                 let squared = x.mul_add(x, y.mul_add(y, SOFTENING));
                 let mut felt =
-                    lanes.simd_lt((row.end - slot) as i32) & squared.simd_lt(law.cutoff_squared);
+                    lanes.simd_lt((row.end - slot) as i32) & squared.simd_lt(cutoff_squared);
                 for Screen { a, b } in screens {
                     let (past_a, before_b) = (y * a.x - x * a.y, x * b.y - y * b.x);
                     let behind = (past_a + before_b).simd_gt(a.x * b.y - a.y * b.x);
                     felt &= !(past_a.simd_ge(0.0) & before_b.simd_ge(0.0) & behind);
                 }
-                let distance = squared.sqrt();
-                let overlap = felt.select(radius + own_radius - distance, zero);
-                let weight = felt.select(exp2::<S>(overlap * law.decay) / distance, zero);
-                (sum_x, sum_y) = (x.mul_add(weight, sum_x), y.mul_add(weight, sum_y));
+                visit(Pairs {
+                    slot,
+                    x,
+                    y,
+                    distance: squared.sqrt(),
+                    span: radius + own_radius,
+                    felt,
+                });
                 slot += width;
             }
         }
-        Vector { x: sum_x.reduce_sum(), y: sum_y.reduce_sum() } * -law.strength
+    }
+}
+
+impl<S: Simd> Pairs<S> {
+    /// `2^(decay * overlap) / distance` for those who are felt, else zero.
+    #[inline(always)]
+    pub(super) fn weight(&self, simd: S, decay: f32) -> S::f32s {
+        let zero = S::f32s::splat(simd, 0.0);
+        let power = ((self.span - self.distance) * decay).max(S::f32s::splat(simd, -100.0));
+        self.felt.select(exp2::<S>(power) / self.distance, zero)
     }
 }
 

@@ -1,4 +1,4 @@
-//! One time step of the social force model, for one task's people.
+//! One time step, for one task's people.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -6,24 +6,28 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use fearless_simd::Simd;
 
 use super::edges::survey;
-use super::pairs::Neighbours;
-use crate::edges::EdgeIndex;
+use super::pairs::{Neighbours, Walker};
+use super::{collision_free, social_force};
 use crate::gpu::params::{
-    EDGE_LINE, Intent, LOG_DEPARTURE, LOG_EXIT, LOG_LINES, Law, Spot, Vector,
+    EDGE_EXIT, EDGE_LINE, FULL_PACE, GUIDE_UNIT, Intent, LOG_DEPARTURE, LOG_EXIT, LOG_LINES, Spot,
+    Vector,
 };
-use crate::setup::Rules;
+use crate::model::Kind;
+use crate::setup::{Rules, Scene};
 
 /// People whose forces are found before any of them moves. Short loops without long dependencies
 /// let the processor overlap several people.
 const BATCH: usize = 32;
 /// More rows than the longest reach spans.
-const MAX_ROWS: usize = 16;
+const MAX_ROWS: usize = 24;
 
 /// What all tasks of a step share.
 pub(super) struct Step<'a> {
     pub(super) rules: &'a Rules,
     pub(super) reach: i32,
-    pub(super) edges: &'a EdgeIndex,
+    pub(super) scene: &'a Scene,
+    pub(super) ranks: &'a [f32],
+    pub(super) velocities: &'a [Vector],
     pub(super) starts: &'a [u32],
     pub(super) seen: &'a Neighbours,
     pub(super) log: &'a [AtomicU32],
@@ -33,16 +37,18 @@ pub(super) struct Step<'a> {
 }
 
 impl Step<'_> {
+    /// Moves the people from `first_slot` on.
     #[inline(always)]
     pub(super) fn advance<S: Simd>(
         &self,
         simd: S,
+        first_slot: usize,
         spots: &mut [Spot],
         velocities: &mut [Vector],
         radii: &[f32],
         intents: &[Intent],
     ) {
-        let law = &self.rules.law;
+        let (law, kind) = (&self.rules.law, self.rules.kind);
         let mut screens = Vec::new();
         let mut rows = [const { 0..0 }; MAX_ROWS];
         for first in (0..spots.len()).step_by(BATCH) {
@@ -52,16 +58,35 @@ impl Step<'_> {
                 let (at, radius) = (spots[slot], radii[slot]);
                 if !at.is_gone() {
                     let (walls, clearance_squared) =
-                        survey(self.edges, law, at, radius, &mut screens);
+                        survey(&self.scene.edges, law, at, radius, &mut screens);
                     let rows = self.rows_in_reach(at, &mut rows);
-                    let people = self.seen.push(simd, &law.people, at, radius, rows, &screens);
-                    *felt = (people + walls, clearance_squared);
+                    let me = Walker {
+                        slot: first_slot + slot,
+                        at,
+                        radius,
+                        rows,
+                        screens: &screens,
+                        walls,
+                    };
+                    let result = if kind == Kind::CollisionFree {
+                        let wanted =
+                            wish(self.rules, self.scene, self.number, at, &intents[slot]).0;
+                        collision_free::velocity(simd, self, &me, wanted)
+                    } else {
+                        social_force::push(simd, self, &me)
+                    };
+                    *felt = (result, clearance_squared);
                 }
             }
-            for (slot, (push, clearance_squared)) in batch.zip(felt) {
+            for (slot, (result, clearance_squared)) in batch.zip(felt) {
                 let (at, intent) = (spots[slot], &intents[slot]);
                 if !at.is_gone() {
-                    let velocity = accelerate(law, at, velocities[slot], intent, push);
+                    let velocity = if kind == Kind::CollisionFree {
+                        result
+                    } else {
+                        let wanted = wish(self.rules, self.scene, self.number, at, intent).0;
+                        social_force::accelerate(law, velocities[slot], wanted, result)
+                    };
                     (spots[slot], velocities[slot]) =
                         self.walk(at, velocity, intent.id, clearance_squared);
                 }
@@ -101,7 +126,7 @@ impl Step<'_> {
         let to = Spot { x: from.x + whole(shift.x), y: from.y + whole(shift.y) };
         let range = law.max_speed * law.travel + 2.0 * law.wall_margin;
         if clearance_squared <= range * range {
-            if self.edges.near(from).any(|edge| edge.blocks(from, to, law.wall_margin)) {
+            if self.scene.edges.near(from).any(|edge| edge.blocks(from, to, law.wall_margin)) {
                 return (from, Vector::ZERO);
             }
             if self.log_crossings(id, from, to) {
@@ -116,11 +141,11 @@ impl Step<'_> {
         let entry = |column: u32| &self.log[column as usize * self.entered + id as usize];
         let mut left = false;
         for edge in
-            self.edges.near(from).filter(|edge| !edge.is_solid() && edge.is_crossed(from, to))
+            self.scene.edges.near(from).filter(|edge| !edge.is_solid() && edge.is_crossed(from, to))
         {
             if edge.kind == EDGE_LINE {
                 entry(LOG_LINES + edge.owner).fetch_min(self.number, Ordering::Relaxed);
-            } else if !left {
+            } else if edge.kind == EDGE_EXIT && !left {
                 entry(LOG_DEPARTURE).store(self.number, Ordering::Relaxed);
                 entry(LOG_EXIT).store(edge.owner, Ordering::Relaxed);
                 left = true;
@@ -130,12 +155,25 @@ impl Step<'_> {
     }
 }
 
-/// The velocity after one step, given the repulsion of people and walls.
+/// The velocity in step `number` if nothing were in the way, and a measure of the remaining way.
 #[inline(always)]
-fn accelerate(law: &Law, at: Spot, velocity: Vector, intent: &Intent, push: Vector) -> Vector {
+pub(super) fn wish(
+    rules: &Rules,
+    scene: &Scene,
+    number: u32,
+    at: Spot,
+    intent: &Intent,
+) -> (Vector, f32) {
+    if let Some(routes) = &scene.routes {
+        if !intent.has_set_off(number) {
+            return (Vector::ZERO, f32::MAX);
+        }
+        let guide = routes.guide(intent.field(), at);
+        let speed =
+            intent.desired_speed * f32::from(guide.pace) * (FULL_PACE as f32 * GUIDE_UNIT).recip();
+        return (Vector { x: guide.x.into(), y: guide.y.into() } * speed, guide.distance);
+    }
     let to_goal = Vector { x: intent.goal.x - at.x as f32, y: intent.goal.y - at.y as f32 };
-    let wanted = to_goal * (intent.desired_speed / to_goal.dot(to_goal).sqrt().max(law.arrival));
-    let drive = (wanted + velocity * -1.0) * law.relaxation_rate;
-    let acceleration = (drive + push).capped(law.max_acceleration);
-    (velocity + acceleration * law.time_step).capped(law.max_speed)
+    let squared = to_goal.dot(to_goal);
+    (to_goal * (intent.desired_speed / squared.sqrt().max(rules.law.arrival)), squared)
 }

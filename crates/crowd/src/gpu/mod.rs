@@ -7,10 +7,14 @@ mod step;
 use gpu_core::{Buffer, Graph, Stream};
 
 use crate::error::Result;
-use crate::setup::{Crowd, Rules, Setup};
+use crate::model::Kind;
+use crate::setup::{Crowd, Rules, Scene, Setup};
 use crate::simulation::Engine;
-use params::{CellMap, Edge, Intent, PAIR_BATCH, Spot, Vector};
+use params::{CellMap, Edge, Guide, Intent, PAIR_BATCH, Spot, TileEntry, Vector};
 use sort::Sorter;
+
+/// Fewer threads than this would make a step no faster.
+const MIN_BOUND: usize = 1 << 14;
 
 /// What only a sort moves from one copy to the other.
 struct Details {
@@ -23,8 +27,10 @@ struct Details {
 /// The device's memory.
 struct Memory {
     rules: Rules,
-    /// The number of people at the start.
+    /// The number of people that there can ever be.
     capacity: usize,
+    /// The slots that launches cover, which follows the number of people present.
+    bound: usize,
     mixed_radii: bool,
     /// The current copy, then the spare one. Every sort and step swaps them. Padded by `PAIR_BATCH`.
     spots: [Buffer<Spot>; 2],
@@ -39,6 +45,13 @@ struct Memory {
     edge_map: CellMap,
     edge_starts: Buffer<u32>,
     edge_lists: Buffer<u32>,
+    /// Padded by `PAIR_BATCH`, or empty if the model has no right of way.
+    ranks: Buffer<f32>,
+    guides: Buffer<Guide>,
+    tiles: Buffer<TileEntry>,
+    squares: u32,
+    square_shift: u32,
+    hash_shift: u32,
     log: Buffer<u32>,
 }
 
@@ -51,8 +64,9 @@ pub(crate) struct Resident {
 
 impl Resident {
     pub(crate) fn new(stream: &Stream, setup: Setup) -> Result<Self> {
-        let Setup { rules, edges, crowd, log, .. } = setup;
-        let capacity = crowd.spots.len();
+        let Setup { rules, scene, crowd, log, .. } = setup;
+        let (Scene { edges, routes }, capacity) = (&scene, rules.capacity);
+        let tiles = routes.as_ref().map(|routes| &*routes.tiles);
         let padded = capacity + PAIR_BATCH as usize;
         let details = || -> Result<Details> {
             Ok(Details {
@@ -64,32 +78,53 @@ impl Resident {
         let mut memory = Memory {
             rules,
             capacity,
+            bound: crowd.spots.len().max(capacity.min(MIN_BOUND)),
             mixed_radii: crowd.radii.iter().any(|&radius| radius != crowd.radii[0]),
             spots: [stream.zeros("spots", padded)?, stream.zeros("spots", padded)?],
             details: [details()?, details()?],
-            starts: stream.zeros("cell starts", rules.cells + 1)?,
+            starts: stream.zeros("cell starts", rules.cells() + 1)?,
             sorts: stream.zeros("sort count", 1)?,
-            sorter: Sorter::new(stream, capacity, rules.cells)?,
+            sorter: Sorter::new(stream, capacity, rules.cells())?,
             edges: stream.buffer_from("edges", &edges.edges)?,
             edge_map: edges.map,
             edge_starts: stream.buffer_from("edge starts", &edges.starts)?,
             edge_lists: stream.buffer_from("edge lists", &edges.lists)?,
+            ranks: stream
+                .zeros("ranks", if rules.kind == Kind::CollisionFree { padded } else { 0 })?,
+            guides: stream
+                .buffer_from("routes", routes.as_ref().map_or(&[], |routes| &routes.guides))?,
+            tiles: stream.buffer_from("route tiles", tiles.map_or(&[], |tiles| &tiles.table))?,
+            squares: tiles.map_or(0, |tiles| tiles.squares() as u32),
+            square_shift: tiles.map_or(0, |tiles| tiles.square_shift),
+            hash_shift: tiles.map_or(0, |tiles| tiles.hash_shift),
             log: stream.buffer_from("log", &log)?,
         };
-        let Details { velocities, radii, intents } = &mut memory.details[0];
-        stream.upload(&crowd.spots, memory.spots[0].slice_mut(..capacity)?)?;
-        stream.upload(&crowd.velocities, velocities)?;
-        stream.upload(&crowd.radii, radii.slice_mut(..capacity)?)?;
-        stream.upload(&crowd.intents, intents)?;
-        stream.fill(memory.starts.slice_mut(rules.cells..)?, capacity as u32)?;
+        memory.upload(stream, &crowd)?;
+        let cycles = memory.record(stream)?;
+        Ok(Self { stream: stream.clone(), memory, cycles })
+    }
+}
+
+impl Memory {
+    fn upload(&mut self, stream: &Stream, crowd: &Crowd) -> Result<()> {
+        let (Details { velocities, radii, intents }, count) =
+            (&mut self.details[0], crowd.spots.len());
+        stream.upload(&crowd.spots, self.spots[0].slice_mut(..count)?)?;
+        stream.upload(&crowd.velocities, velocities.slice_mut(..count)?)?;
+        stream.upload(&crowd.radii, radii.slice_mut(..count)?)?;
+        stream.upload(&crowd.intents, intents.slice_mut(..count)?)?;
+        Ok(stream.fill(self.starts.slice_mut(self.rules.cells()..)?, count as u32)?)
+    }
+
+    /// Two cycles leave every copy where it was.
+    fn record(&mut self, stream: &Stream) -> Result<[Graph; 2]> {
         let mut cycle = || {
             stream.record(|stream| {
-                memory.sort(stream)?;
-                (0..rules.period).try_for_each(|age| memory.step(stream, age))
+                self.sort(stream)?;
+                (0..self.rules.period).try_for_each(|age| self.step(stream, age))
             })
         };
-        let cycles = [cycle()?, cycle()?];
-        Ok(Self { stream: stream.clone(), memory, cycles })
+        Ok([cycle()?, cycle()?])
     }
 }
 
@@ -107,12 +142,13 @@ impl Engine for Resident {
         self.stream.replay(&self.cycles[0])?;
         self.cycles.swap(0, 1);
         self.memory.details.swap(0, 1);
+        self.memory.swap_velocities();
         Ok(())
     }
 
     fn crowd(&self) -> Result<Crowd> {
         let Memory { rules, spots: [spots, _], details: [current, _], starts, .. } = &self.memory;
-        let count = self.stream.to_vec(starts.slice(rules.cells..)?)?[0] as usize;
+        let count = self.stream.to_vec(starts.slice(rules.cells()..)?)?[0] as usize;
         Ok(Crowd {
             spots: self.stream.to_vec(spots.slice(..count)?)?,
             velocities: self.stream.to_vec(current.velocities.slice(..count)?)?,
@@ -124,6 +160,23 @@ impl Engine for Resident {
     fn set_intents(&mut self, intents: &[Intent]) -> Result<()> {
         let current = self.memory.details[0].intents.slice_mut(..intents.len())?;
         Ok(self.stream.upload(intents, current)?)
+    }
+
+    fn load(&mut self, crowd: Crowd) -> Result<()> {
+        let (memory, count) = (&mut self.memory, crowd.spots.len());
+        memory.upload(&self.stream, &crowd)?;
+        let bound = (count + count / 2).max(MIN_BOUND).min(memory.capacity);
+        if count > memory.bound || 2 * bound <= memory.bound {
+            memory.bound = bound;
+            self.cycles = memory.record(&self.stream)?;
+        }
+        Ok(())
+    }
+
+    fn set_scene(&mut self, Scene { edges, routes }: Scene) -> Result<()> {
+        self.stream.upload(&edges.edges, &mut self.memory.edges)?;
+        let guides = routes.as_ref().map_or(&[][..], |routes| &routes.guides);
+        Ok(self.stream.upload(guides, &mut self.memory.guides)?)
     }
 
     fn log(&self) -> Result<Vec<u32>> {

@@ -4,7 +4,7 @@
 
 #[doc = " Threads per block of the step kernel."]
 pub const STEP_BLOCK: u32 = 128;
-#[doc = " Neighbours that a thread loads at once. Spots and radii are padded by this many."]
+#[doc = " Neighbours that a thread loads at once. What they read is padded by this many."]
 pub const PAIR_BATCH: u32 = 4;
 #[doc = " An empty entry of the log, or the cell of a slot that holds nobody."]
 pub const NONE: u32 = 4294967295;
@@ -17,11 +17,25 @@ pub const LOG_LINES: u32 = 2;
 #[doc = " An edge that repels and cannot be crossed."]
 pub const EDGE_WALL: u32 = 0;
 #[doc = " A wall inside an exit. Its face does not repel, so that a shallow exit can be reached."]
-pub const EDGE_DOOR: u32 = 1;
+pub const EDGE_SILL: u32 = 1;
 #[doc = " An edge of an exit."]
 pub const EDGE_EXIT: u32 = 2;
 #[doc = " A counting line."]
 pub const EDGE_LINE: u32 = 3;
+#[doc = " An open door, which does nothing."]
+pub const EDGE_OPEN: u32 = 4;
+#[doc = " A tile of a routing field is two to this power of squares wide."]
+pub const TILE_BITS: u32 = 4;
+#[doc = " Spreads the keys of tiles over their table."]
+pub const TILE_HASH: u32 = 2654435761;
+#[doc = " The length of a `Guide`'s direction."]
+pub const GUIDE_UNIT: f32 = 127.0;
+#[doc = " The `pace` of a `Guide` outside every speed zone."]
+pub const FULL_PACE: u32 = 200;
+#[doc = " Marks a square without a way out that is a mere nook between obstacles."]
+pub const MARK_NOOK: u8 = 1;
+#[doc = " Marks a square from which the route goes on at the same place on another floor."]
+pub const MARK_LANDING: u8 = 2;
 #[doc = " Both coordinates of somebody who has left: the lattice's corner, which is out of anybody's\n reach."]
 pub const GONE: i32 = 0;
 #[doc = " A point of the lattice. Within a plan, both coordinates are positive."]
@@ -59,6 +73,7 @@ const _: () = {
 #[repr(align(16))]
 #[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
 pub struct Intent {
+    #[doc = " A place. In a routed run, `x` is the index of a field and `y` the first step to walk in."]
     pub goal: Vector,
     #[doc = " In m/s."]
     pub desired_speed: f32,
@@ -115,7 +130,73 @@ const _: () = {
     ["Offset of field: CellMap::stride"][::std::mem::offset_of!(CellMap, stride) - 8usize];
     ["Offset of field: CellMap::mask"][::std::mem::offset_of!(CellMap, mask) - 12usize];
 };
-#[doc = " A repulsion of `strength * 2^(decay * overlap)` m/s^2, out to a distance."]
+#[doc = " Which way to walk in one square of a routing field."]
+#[repr(C)]
+#[repr(align(8))]
+#[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
+pub struct Guide {
+    #[doc = " The cost of the remaining way in metres; infinite if there is none."]
+    pub distance: f32,
+    pub x: i8,
+    pub y: i8,
+    #[doc = " The share of the desired speed, out of `FULL_PACE`."]
+    pub pace: u8,
+    #[doc = " `MARK_NOOK`, `MARK_LANDING` or zero."]
+    pub mark: u8,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of Guide"][::std::mem::size_of::<Guide>() - 8usize];
+    ["Alignment of Guide"][::std::mem::align_of::<Guide>() - 8usize];
+    ["Offset of field: Guide::distance"][::std::mem::offset_of!(Guide, distance) - 0usize];
+    ["Offset of field: Guide::x"][::std::mem::offset_of!(Guide, x) - 4usize];
+    ["Offset of field: Guide::y"][::std::mem::offset_of!(Guide, y) - 5usize];
+    ["Offset of field: Guide::pace"][::std::mem::offset_of!(Guide, pace) - 6usize];
+    ["Offset of field: Guide::mark"][::std::mem::offset_of!(Guide, mark) - 7usize];
+};
+#[doc = " An entry of the open hash table of tiles."]
+#[repr(C)]
+#[repr(align(8))]
+#[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
+pub struct TileEntry {
+    #[doc = " The row in the high half and the column in the low half, or `NONE`."]
+    pub key: u32,
+    #[doc = " The tile's first square in a field."]
+    pub first: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of TileEntry"][::std::mem::size_of::<TileEntry>() - 8usize];
+    ["Alignment of TileEntry"][::std::mem::align_of::<TileEntry>() - 8usize];
+    ["Offset of field: TileEntry::key"][::std::mem::offset_of!(TileEntry, key) - 0usize];
+    ["Offset of field: TileEntry::first"][::std::mem::offset_of!(TileEntry, first) - 4usize];
+};
+#[doc = " Routing fields, one after another."]
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct RoutesView {
+    pub guides: *const Guide,
+    pub tiles: *const TileEntry,
+    #[doc = " Squares per field; zero if people walk straight to their goals."]
+    pub squares: u32,
+    #[doc = " A square is two to this power of lattice units wide."]
+    pub square_shift: u32,
+    #[doc = " The table has `2^(32 - hash_shift)` entries."]
+    pub hash_shift: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of RoutesView"][::std::mem::size_of::<RoutesView>() - 32usize];
+    ["Alignment of RoutesView"][::std::mem::align_of::<RoutesView>() - 8usize];
+    ["Offset of field: RoutesView::guides"][::std::mem::offset_of!(RoutesView, guides) - 0usize];
+    ["Offset of field: RoutesView::tiles"][::std::mem::offset_of!(RoutesView, tiles) - 8usize];
+    ["Offset of field: RoutesView::squares"][::std::mem::offset_of!(RoutesView, squares) - 16usize];
+    ["Offset of field: RoutesView::square_shift"]
+        [::std::mem::offset_of!(RoutesView, square_shift) - 20usize];
+    ["Offset of field: RoutesView::hash_shift"]
+        [::std::mem::offset_of!(RoutesView, hash_shift) - 24usize];
+};
+#[doc = " A repulsion of `strength * 2^(decay * overlap)`, out to a distance."]
 #[repr(C)]
 #[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
 pub struct Repulsion {
@@ -132,16 +213,70 @@ const _: () = {
     ["Offset of field: Repulsion::cutoff_squared"]
         [::std::mem::offset_of!(Repulsion, cutoff_squared) - 8usize];
 };
-#[doc = " The social force model, in the form that the inner loops use."]
+#[doc = " What only the social force model needs. Its repulsions are in m/s^2."]
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
+pub struct Inertia {
+    #[doc = " One over the relaxation time, in 1/s."]
+    pub relaxation_rate: f32,
+    #[doc = " In m/s^2."]
+    pub max_acceleration: f32,
+    #[doc = " The acceleration per unit of overlap."]
+    pub stiffness: f32,
+    #[doc = " The rate at which sliding slows, per unit of overlap."]
+    pub friction: f32,
+    #[doc = " The limit of that rate, so that friction never reverses the sliding."]
+    pub max_friction: f32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of Inertia"][::std::mem::size_of::<Inertia>() - 20usize];
+    ["Alignment of Inertia"][::std::mem::align_of::<Inertia>() - 4usize];
+    ["Offset of field: Inertia::relaxation_rate"]
+        [::std::mem::offset_of!(Inertia, relaxation_rate) - 0usize];
+    ["Offset of field: Inertia::max_acceleration"]
+        [::std::mem::offset_of!(Inertia, max_acceleration) - 4usize];
+    ["Offset of field: Inertia::stiffness"][::std::mem::offset_of!(Inertia, stiffness) - 8usize];
+    ["Offset of field: Inertia::friction"][::std::mem::offset_of!(Inertia, friction) - 12usize];
+    ["Offset of field: Inertia::max_friction"]
+        [::std::mem::offset_of!(Inertia, max_friction) - 16usize];
+};
+#[doc = " What only the collision-free speed model needs."]
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
+pub struct Headway {
+    #[doc = " The speed per unit of free distance ahead."]
+    pub rate: f32,
+    #[doc = " Somebody ahead is in the way within this share of the distance kept from them, sideways."]
+    pub lane: f32,
+    #[doc = " The share of the speed at which a person backs away."]
+    pub retreat: f32,
+    #[doc = " The share of the sum of the radii that is kept from those who must give way."]
+    pub squeeze: f32,
+    #[doc = " Those who must give way always seem at least this far off, so that they stop nobody for\n good."]
+    pub creep: f32,
+    #[doc = " The part of the repulsion from ahead that turns a person to the right."]
+    pub sidestep: f32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of Headway"][::std::mem::size_of::<Headway>() - 24usize];
+    ["Alignment of Headway"][::std::mem::align_of::<Headway>() - 4usize];
+    ["Offset of field: Headway::rate"][::std::mem::offset_of!(Headway, rate) - 0usize];
+    ["Offset of field: Headway::lane"][::std::mem::offset_of!(Headway, lane) - 4usize];
+    ["Offset of field: Headway::retreat"][::std::mem::offset_of!(Headway, retreat) - 8usize];
+    ["Offset of field: Headway::squeeze"][::std::mem::offset_of!(Headway, squeeze) - 12usize];
+    ["Offset of field: Headway::creep"][::std::mem::offset_of!(Headway, creep) - 16usize];
+    ["Offset of field: Headway::sidestep"][::std::mem::offset_of!(Headway, sidestep) - 20usize];
+};
+#[doc = " The model, in the form that the inner loops use."]
 #[repr(C)]
 #[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
 pub struct Law {
     pub people: Repulsion,
     pub walls: Repulsion,
-    #[doc = " One over the relaxation time, in 1/s."]
-    pub relaxation_rate: f32,
-    #[doc = " In m/s^2."]
-    pub max_acceleration: f32,
+    pub inertia: Inertia,
+    pub headway: Headway,
     #[doc = " In m/s."]
     pub max_speed: f32,
     #[doc = " In s."]
@@ -155,19 +290,32 @@ pub struct Law {
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of Law"][::std::mem::size_of::<Law>() - 52usize];
+    ["Size of Law"][::std::mem::size_of::<Law>() - 88usize];
     ["Alignment of Law"][::std::mem::align_of::<Law>() - 4usize];
     ["Offset of field: Law::people"][::std::mem::offset_of!(Law, people) - 0usize];
     ["Offset of field: Law::walls"][::std::mem::offset_of!(Law, walls) - 12usize];
-    ["Offset of field: Law::relaxation_rate"]
-        [::std::mem::offset_of!(Law, relaxation_rate) - 24usize];
-    ["Offset of field: Law::max_acceleration"]
-        [::std::mem::offset_of!(Law, max_acceleration) - 28usize];
-    ["Offset of field: Law::max_speed"][::std::mem::offset_of!(Law, max_speed) - 32usize];
-    ["Offset of field: Law::time_step"][::std::mem::offset_of!(Law, time_step) - 36usize];
-    ["Offset of field: Law::travel"][::std::mem::offset_of!(Law, travel) - 40usize];
-    ["Offset of field: Law::arrival"][::std::mem::offset_of!(Law, arrival) - 44usize];
-    ["Offset of field: Law::wall_margin"][::std::mem::offset_of!(Law, wall_margin) - 48usize];
+    ["Offset of field: Law::inertia"][::std::mem::offset_of!(Law, inertia) - 24usize];
+    ["Offset of field: Law::headway"][::std::mem::offset_of!(Law, headway) - 44usize];
+    ["Offset of field: Law::max_speed"][::std::mem::offset_of!(Law, max_speed) - 68usize];
+    ["Offset of field: Law::time_step"][::std::mem::offset_of!(Law, time_step) - 72usize];
+    ["Offset of field: Law::travel"][::std::mem::offset_of!(Law, travel) - 76usize];
+    ["Offset of field: Law::arrival"][::std::mem::offset_of!(Law, arrival) - 80usize];
+    ["Offset of field: Law::wall_margin"][::std::mem::offset_of!(Law, wall_margin) - 84usize];
+};
+#[doc = " Runs that share the arrays. Each has its own range of ids and of cells."]
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
+pub struct Members {
+    pub people_each: u32,
+    pub cells_each: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of Members"][::std::mem::size_of::<Members>() - 8usize];
+    ["Alignment of Members"][::std::mem::align_of::<Members>() - 4usize];
+    ["Offset of field: Members::people_each"]
+        [::std::mem::offset_of!(Members, people_each) - 0usize];
+    ["Offset of field: Members::cells_each"][::std::mem::offset_of!(Members, cells_each) - 4usize];
 };
 #[doc = " Where a person goes in the sort."]
 #[repr(C)]
@@ -190,26 +338,32 @@ const _: () = {
 #[derive(Debug, Copy, Clone)]
 pub struct CountParams {
     pub spots: *const Spot,
+    pub intents: *const Intent,
     pub starts: *const u32,
     pub counts: *mut u32,
     pub tickets: *mut Ticket,
     pub map: CellMap,
+    pub members: Members,
     pub cells: u32,
     pub capacity: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of CountParams"][::std::mem::size_of::<CountParams>() - 56usize];
+    ["Size of CountParams"][::std::mem::size_of::<CountParams>() - 72usize];
     ["Alignment of CountParams"][::std::mem::align_of::<CountParams>() - 8usize];
     ["Offset of field: CountParams::spots"][::std::mem::offset_of!(CountParams, spots) - 0usize];
-    ["Offset of field: CountParams::starts"][::std::mem::offset_of!(CountParams, starts) - 8usize];
-    ["Offset of field: CountParams::counts"][::std::mem::offset_of!(CountParams, counts) - 16usize];
+    ["Offset of field: CountParams::intents"]
+        [::std::mem::offset_of!(CountParams, intents) - 8usize];
+    ["Offset of field: CountParams::starts"][::std::mem::offset_of!(CountParams, starts) - 16usize];
+    ["Offset of field: CountParams::counts"][::std::mem::offset_of!(CountParams, counts) - 24usize];
     ["Offset of field: CountParams::tickets"]
-        [::std::mem::offset_of!(CountParams, tickets) - 24usize];
-    ["Offset of field: CountParams::map"][::std::mem::offset_of!(CountParams, map) - 32usize];
-    ["Offset of field: CountParams::cells"][::std::mem::offset_of!(CountParams, cells) - 48usize];
+        [::std::mem::offset_of!(CountParams, tickets) - 32usize];
+    ["Offset of field: CountParams::map"][::std::mem::offset_of!(CountParams, map) - 40usize];
+    ["Offset of field: CountParams::members"]
+        [::std::mem::offset_of!(CountParams, members) - 56usize];
+    ["Offset of field: CountParams::cells"][::std::mem::offset_of!(CountParams, cells) - 64usize];
     ["Offset of field: CountParams::capacity"]
-        [::std::mem::offset_of!(CountParams, capacity) - 52usize];
+        [::std::mem::offset_of!(CountParams, capacity) - 68usize];
 };
 #[doc = " Arguments of `crowd_scatter`."]
 #[repr(C)]
@@ -285,7 +439,7 @@ const _: () = {
     ["Offset of field: ReorderParams::capacity"]
         [::std::mem::offset_of!(ReorderParams, capacity) - 96usize];
 };
-#[doc = " Arguments of `crowd_step_equal` and `crowd_step_mixed`."]
+#[doc = " Arguments of `crowd_rank` and of the `crowd_step` kernels."]
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct StepParams {
@@ -299,12 +453,17 @@ pub struct StepParams {
     pub edge_lists: *const u32,
     #[doc = " The number of sorts so far."]
     pub sorts: *const u32,
+    #[doc = " In m/s. Only a model that reads its neighbours' velocities needs the next ones elsewhere."]
+    pub velocities: *const Vector,
+    pub next_velocities: *mut Vector,
     pub next_spots: *mut Spot,
-    #[doc = " In m/s."]
-    pub velocities: *mut Vector,
+    #[doc = " Each person's remaining way at the last sort. The lower has the right of way."]
+    pub ranks: *mut f32,
     #[doc = " Columns of `capacity` entries, indexed by id."]
     pub log: *mut u32,
+    pub routes: RoutesView,
     pub law: Law,
+    pub members: Members,
     pub map: CellMap,
     pub edge_map: CellMap,
     pub cells: u32,
@@ -318,7 +477,7 @@ pub struct StepParams {
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of StepParams"][::std::mem::size_of::<StepParams>() - 192usize];
+    ["Size of StepParams"][::std::mem::size_of::<StepParams>() - 288usize];
     ["Alignment of StepParams"][::std::mem::align_of::<StepParams>() - 8usize];
     ["Offset of field: StepParams::spots"][::std::mem::offset_of!(StepParams, spots) - 0usize];
     ["Offset of field: StepParams::radii"][::std::mem::offset_of!(StepParams, radii) - 8usize];
@@ -330,19 +489,25 @@ const _: () = {
     ["Offset of field: StepParams::edge_lists"]
         [::std::mem::offset_of!(StepParams, edge_lists) - 48usize];
     ["Offset of field: StepParams::sorts"][::std::mem::offset_of!(StepParams, sorts) - 56usize];
-    ["Offset of field: StepParams::next_spots"]
-        [::std::mem::offset_of!(StepParams, next_spots) - 64usize];
     ["Offset of field: StepParams::velocities"]
-        [::std::mem::offset_of!(StepParams, velocities) - 72usize];
-    ["Offset of field: StepParams::log"][::std::mem::offset_of!(StepParams, log) - 80usize];
-    ["Offset of field: StepParams::law"][::std::mem::offset_of!(StepParams, law) - 88usize];
-    ["Offset of field: StepParams::map"][::std::mem::offset_of!(StepParams, map) - 140usize];
+        [::std::mem::offset_of!(StepParams, velocities) - 64usize];
+    ["Offset of field: StepParams::next_velocities"]
+        [::std::mem::offset_of!(StepParams, next_velocities) - 72usize];
+    ["Offset of field: StepParams::next_spots"]
+        [::std::mem::offset_of!(StepParams, next_spots) - 80usize];
+    ["Offset of field: StepParams::ranks"][::std::mem::offset_of!(StepParams, ranks) - 88usize];
+    ["Offset of field: StepParams::log"][::std::mem::offset_of!(StepParams, log) - 96usize];
+    ["Offset of field: StepParams::routes"][::std::mem::offset_of!(StepParams, routes) - 104usize];
+    ["Offset of field: StepParams::law"][::std::mem::offset_of!(StepParams, law) - 136usize];
+    ["Offset of field: StepParams::members"]
+        [::std::mem::offset_of!(StepParams, members) - 224usize];
+    ["Offset of field: StepParams::map"][::std::mem::offset_of!(StepParams, map) - 232usize];
     ["Offset of field: StepParams::edge_map"]
-        [::std::mem::offset_of!(StepParams, edge_map) - 156usize];
-    ["Offset of field: StepParams::cells"][::std::mem::offset_of!(StepParams, cells) - 172usize];
+        [::std::mem::offset_of!(StepParams, edge_map) - 248usize];
+    ["Offset of field: StepParams::cells"][::std::mem::offset_of!(StepParams, cells) - 264usize];
     ["Offset of field: StepParams::capacity"]
-        [::std::mem::offset_of!(StepParams, capacity) - 176usize];
-    ["Offset of field: StepParams::reach"][::std::mem::offset_of!(StepParams, reach) - 180usize];
-    ["Offset of field: StepParams::period"][::std::mem::offset_of!(StepParams, period) - 184usize];
-    ["Offset of field: StepParams::age"][::std::mem::offset_of!(StepParams, age) - 188usize];
+        [::std::mem::offset_of!(StepParams, capacity) - 268usize];
+    ["Offset of field: StepParams::reach"][::std::mem::offset_of!(StepParams, reach) - 272usize];
+    ["Offset of field: StepParams::period"][::std::mem::offset_of!(StepParams, period) - 276usize];
+    ["Offset of field: StepParams::age"][::std::mem::offset_of!(StepParams, age) - 280usize];
 };

@@ -36,17 +36,19 @@ impl Memory {
     pub(super) fn sort(&mut self, stream: &Stream) -> Result<()> {
         let Sorter { counts, tickets, members, scan } = &mut self.sorter;
         let ([spots, spare_spots], [current, spare]) = (&mut self.spots, &mut self.details);
-        let (grid, capacity) = (Grid::covering(self.capacity, BLOCK), self.capacity as u32);
-        // SAFETY: the per-person buffers hold `capacity` entries, and slots come from a scan of at
-        // most that many people. Everybody is inside the plan, so their cell is below `cells`.
+        let (grid, capacity) = (Grid::covering(self.bound, BLOCK), self.bound as u32);
+        // SAFETY: the per-person buffers hold `bound` entries or more, and slots come from a scan of at
+        // most that many people. Everybody is inside the plan, so their cell is below `cells_each`.
         unsafe {
             stream.launch(&COUNT, grid, |b| CountParams {
                 spots: b.read(&*spots),
+                intents: b.read(&current.intents),
+                members: self.rules.members,
                 starts: b.read(&self.starts),
                 counts: b.write(&mut *counts),
                 tickets: b.write(&mut *tickets),
                 map: self.rules.map,
-                cells: self.rules.cells as u32,
+                cells: self.rules.cells() as u32,
                 capacity,
             })?;
             scan.exclusive(stream, &*counts, &mut self.starts)?;

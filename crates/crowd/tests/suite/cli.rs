@@ -36,9 +36,15 @@ gpu_core::backend_tests! {
         assert_eq!((status, &json["backend"]), (0, &backend.to_string().into()));
         assert_eq!([&json["entered"], &json["exited"], &json["present"]], [2, 2, 0]);
         assert_eq!([&json["lines"]["door"]["crossings"], &json["exits"]["east"]["exited"]], [2, 2]);
-        // From rest, 1.34 (t - 0.5 (1 - exp(-2 t))) is 0.5, 1 and 1.5 m at 0.76, 1.20 and 1.60 s.
-        assert!((json["evacuation_time_s"].as_f64().unwrap() - 1.60).abs() < 0.02);
-        assert!((json["lines"]["door"]["flow_per_s"].as_f64().unwrap() - 1.0 / 0.44).abs() < 0.1);
+        assert!((json["evacuation_time_s"].as_f64().unwrap() - 1.5 / 1.34).abs() < 0.02);
+        assert!((json["lines"]["door"]["flow_per_s"].as_f64().unwrap() - 1.34 / 0.5).abs() < 0.1);
+    }
+
+    fn every_large_verification_case_passes(backend) {
+        let folder = tempfile::tempdir().unwrap();
+        let (status, json) = crowd(folder.path(), &["verify", "--backend", &backend.to_string()]);
+        assert_eq!((status, &json["passed"]), (0, &17.into()), "{json}");
+        assert!(fs::read_to_string(folder.path().join("verification.html")).unwrap().contains("17 of 17"));
     }
 }
 
@@ -46,7 +52,8 @@ gpu_core::backend_tests! {
 fn the_example_runs_and_writes_its_results() {
     let folder = tempfile::tempdir().unwrap();
     assert_eq!(crowd(folder.path(), &["example", "hall"]).0, 0);
-    let (status, json) = crowd(folder.path(), &["run", "hall/scenario.toml", "--out", "a/b"]);
+    let (status, json) =
+        crowd(folder.path(), &["run", "hall/scenario.toml", "--out", "a/b", "--runs", "3"]);
     assert_eq!((status, &json["exited"]), (0, &302.into()));
     let read = |name| fs::read_to_string(folder.path().join("a/b").join(name)).unwrap();
     assert_eq!(
@@ -54,6 +61,32 @@ fn the_example_runs_and_writes_its_results() {
         json["lines"]
     );
     assert_eq!(read("people.csv").lines().count(), 303);
+    assert_eq!((read("runs.csv").lines().count(), &json["ensemble"]["runs"]), (4, &3.into()));
+    assert_eq!(read("egress.csv").lines().last().unwrap().split(',').nth(1), Some("302"));
+    let database =
+        rusqlite::Connection::open(folder.path().join("a/b/trajectories.sqlite")).unwrap();
+    let query = "SELECT count(*), (SELECT value FROM metadata WHERE key = 'fps') FROM trajectory_data WHERE frame = 0";
+    assert_eq!(
+        database.query_row(query, [], |row| Ok((row.get(0)?, row.get(1)?))),
+        Ok((302, "10".to_owned()))
+    );
+}
+
+#[test]
+fn a_name_stays_text_in_the_report() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("s.toml"), CORRIDOR.replace("east", "</script><b>")).unwrap();
+    assert_eq!(crowd(folder.path(), &["run", "s.toml", "--out", "."]).0, 0);
+    assert!(!fs::read_to_string(folder.path().join("report.html")).unwrap().contains("<b>"));
+}
+
+#[test]
+fn a_route_gives_its_length() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("p.wkt"), "POLYGON ((-5 -5, 5 -5, 5 5, -5 5))").unwrap();
+    let (status, json) = crowd(folder.path(), &["route", "p.wkt", "--from=-1,-2", "--to", "2,2"]);
+    assert_eq!((status, &json["length_m"]), (0, &5.0.into()));
+    assert_eq!(crowd(folder.path(), &["route", "p.wkt", "--from=-1,-2", "--to=9,2"]).0, 2);
 }
 
 #[test]
@@ -68,7 +101,7 @@ fn a_file_saved_on_windows_gives_the_same_result() {
 fn bad_scenarios_name_file_place_and_cause() {
     for (old, new, cause) in [
         ("positions", "postions", "unknown field `postions`"),
-        ("[[exits]]", "model = \"magic\"\n[[exits]]", "expected `social-force`"),
+        ("[[exits]]", "model = \"magic\"\n[[exits]]", "or `social-force`"),
         ("[[exits]]", "version = 2\n[[exits]]", "line 2: this program reads only version 1"),
         ("[[exits]]", "time_step = 1\n[[exits]]", "time_step is 1"),
         ("POLYGON ((0 0, 6 0, 6 4, 0 4, 0 0))", "gone.wkt", "line 1: cannot read gone.wkt"),
@@ -78,6 +111,9 @@ fn bad_scenarios_name_file_place_and_cause() {
         ("positions", "count = 5\npositions", "line 5: a group takes either"),
         ("positions", "desired_speed = { mean = 1 }\npositions", "{ mean = .., sd = .. }"),
         ("positions", "desired_speed = 0\npositions", "group 1: desired_speed is 0"),
+        ("positions", "exit = \"west\"\npositions", "group 1: there is no exit named `west`"),
+        ("positions", "floor = \"roof\"\npositions", "line 5: there is no floor named `roof`"),
+        ("[[exits]]", "[social_force]\nmass = 70\n[[exits]]", "line 2: this needs model"),
     ] {
         let (status, json) = run(&CORRIDOR.replace(old, new), &[]);
         let message = json["error"].as_str().unwrap();
@@ -86,13 +122,12 @@ fn bad_scenarios_name_file_place_and_cause() {
             "{message}"
         );
     }
-    assert_eq!(run(CORRIDOR, &["--runs", "5"]).0, 2);
 }
 
 #[test]
 fn a_stall_is_a_failed_job_that_says_where() {
-    let slit = "4.2 0, 4.2 1.9, 4.4 1.9, 4.4 0, 6 0, 6 4, 4.4 4, 4.4 2.1, 4.2 2.1, 4.2 4, 0 4";
-    let scenario = CORRIDOR.replace("6 0, 6 4, 0 4", slit).replace("[4, 1], [3.5, 3]", "[2, 2]");
+    let door = "[[doors]]\nname = \"gate\"\nfrom = [4, 0]\nto = [4, 4]\nchanges_at = [0.5]\n";
+    let scenario = CORRIDOR.replace("[4, 1], [3.5, 3]", "[2, 2]") + door;
     let (status, json) = run(&scenario, &[]);
     assert_eq!((status, &json["evacuation_time_s"]), (1, &Value::Null));
     assert_eq!([&json["entered"], &json["exited"], &json["present"]], [1, 0, 1]);

@@ -54,6 +54,14 @@ fn cuda_steps_move_and_allocate_nothing() {
     assert_eq!(device.counters(), before);
 }
 
+#[test]
+#[ignore = "needs a GPU"]
+fn cuda_needs_at_most_160_bytes_per_person_in_a_large_crowd() {
+    let (backend, (plan, people)) = (testing::cuda(), block(700));
+    let _simulation = Simulation::new(&backend, &plan, crowd::Model::default(), &people).unwrap();
+    assert!(backend.stream().unwrap().device().memory().peak <= 160 * people.len() as u64);
+}
+
 gpu_core::backend_tests! {
     fn a_small_budget_is_a_typed_error(backend) {
         let (backend, (plan, people)) = (backend.clone().with_memory_limit(Some(10_000)), block(20));

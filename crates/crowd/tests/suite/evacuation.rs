@@ -1,28 +1,14 @@
-//! Exits, counting lines, and runs that cannot finish.
+//! Exits, counting lines, sources, and runs that cannot finish.
+
+use std::ops::ControlFlow;
 
 use crowd::{
-    Backend, Error, Evacuation, Group, Outcome, Person, Placement, Plan, Point, Simulation,
+    Distribution, Door, Error, Evacuation, Group, Model, Person, Placement, Point, Simulation,
     SocialForce,
 };
 
-use crate::oracle::Floor;
-use crate::{plan, rectangle};
-
-fn evacuate(backend: &Backend, plan: &Plan, starts: &[Point]) -> Result<Outcome, Error> {
-    let people = starts.iter().map(|&at| Person::new(at, at)).collect();
-    Evacuation::new(plan, &SocialForce::default(), people)?.run(backend, |_, _| {})
-}
-
-/// A room of 8 by 5 m whose door, in a wall 0.2 m thick, leads to a lobby that is all exit.
-fn room_with_door(width: f64) -> Plan {
-    let (low, high) = (2.5 - width / 2.0, 2.5 + width / 2.0);
-    let lower = [[0.0, 0.0], [8.0, 0.0], [8.0, low], [8.2, low], [8.2, 0.0], [12.0, 0.0]];
-    let upper = [[12.0, 5.0], [8.2, 5.0], [8.2, high], [8.0, high], [8.0, 5.0], [0.0, 5.0]];
-    let mut plan = plan(&Floor(vec![[lower, upper].concat()]));
-    plan.add_exit("lobby", &rectangle([8.2, 0.0], [12.0, 5.0])).unwrap();
-    plan.add_line("door", [8.1, 0.0], [8.1, 5.0]).unwrap();
-    plan
-}
+use crate::oracle::{Floor, distance};
+use crate::{evacuate, plan, rectangle, room_with_door, scattered, standing};
 
 gpu_core::backend_tests! {
     fn crossings_and_departures_have_the_right_times(backend) {
@@ -49,96 +35,78 @@ gpu_core::backend_tests! {
         assert_eq!(simulation.present().unwrap().iter().map(|state| state.id).collect::<Vec<_>>(), [4]);
     }
 
-    /// RiMEA test 1: 40 m at 1.33 m/s, plus the relaxation time.
-    fn a_large_corridor_takes_its_walking_time(backend) {
-        let mut plan = plan(&Floor::room([-1.0, 0.0], [41.0, 2.0]));
-        plan.add_exit("end", &rectangle([40.0, 0.0], [41.0, 2.0])).unwrap();
-        let walker = Person { desired_speed: 1.33, ..Person::new([0.0, 1.0], [0.0, 1.0]) };
-        let evacuation = Evacuation::new(&plan, &SocialForce::default(), vec![walker]).unwrap();
-        let time = evacuation.run(backend, |_, _| {}).unwrap().evacuation_time().unwrap();
-        assert!((time - (40.0 / 1.33 + 0.5)).abs() < 0.05, "{time}");
+    /// 1.34 (t - 0.5 (1 - exp(-2 t))) is 1.5 m at 1.60 s.
+    fn both_models_follow_a_route_after_their_pre_movement(backend) {
+        let mut plan = plan(&Floor::room([0.0, 0.0], [6.0, 4.0]));
+        plan.add_exit("end", &rectangle([5.0, 0.0], [6.0, 4.0])).unwrap();
+        let mut group = standing(&[[3.5, 2.0], [5.5, 1.0]]);
+        group.pre_movement = Distribution::Constant(0.4);
+        for (model, walk) in [(Model::default(), 1.5 / 1.34), (Model::SocialForce(SocialForce::default()), 1.6)] {
+            let evacuation = Evacuation::new(&plan, model, &[group.clone()], None).unwrap();
+            let times = evacuation.run(backend, 0).unwrap().exit_times(1).remove(0);
+            assert!(times[0] == 0.0 && (times[1] - 0.4 - walk).abs() < 0.02, "{times:?}");
+        }
     }
 
     fn a_large_queue_passes_a_door_and_everybody_is_counted(backend) {
-        let (plan, model) = (room_with_door(1.0), SocialForce::default());
-        let area = Some(rectangle([0.0, 0.0], [7.0, 5.0]));
-        let people = crowd::populate(&plan, &model, &[Group::new(Placement::Random { count: 100, area })], 1);
-        let evacuation = Evacuation::new(&plan, &model, people.unwrap()).unwrap();
+        let plan = room_with_door(1.0);
+        let evacuation = Evacuation::new(&plan, Model::default(), &[scattered(100, [0.0, 0.0], [7.0, 5.0])], None).unwrap();
         let mut seen = Vec::new();
-        let outcome = evacuation.run(backend, |time, present| seen.push((time, present.len()))).unwrap();
+        let outcome = evacuation.watch(backend, 1, 77, |time, present| {
+            seen.push((time, present.len()));
+            ControlFlow::Continue(())
+        });
+        let outcome = outcome.unwrap();
         assert_eq!((outcome.exited(), outcome.lines[0].times.len()), (100, 100));
         for (time, present) in seen {
             let out = outcome.departures.iter().flatten().filter(|left| left.time <= time + 1e-9);
             assert_eq!(out.count() + present, 100);
         }
-        assert_eq!(outcome, evacuation.run(backend, |_, _| {}).unwrap());
+        assert_eq!(outcome, evacuation.run(backend, 1).unwrap());
+    }
+
+    fn a_large_source_queues_and_reports_the_delay(backend) {
+        let (plan, area) = (room_with_door(2.0), rectangle([3.0, 2.0], [4.0, 3.0]));
+        let source = Group::new(Placement::Source { count: 100, area, start: 2.0, rate: 20.0 });
+        let evacuation = Evacuation::new(&plan, Model::default(), &[source], None).unwrap();
+        let mut entered = 0;
+        let outcome = evacuation.watch(backend, 0, 1, |_, present| {
+            for new in present.iter().filter(|new| new.id >= entered) {
+                assert!(present.iter().all(|old| old.id == new.id || distance(old.position, new.position) > 0.399));
+            }
+            entered = entered.max(present.last().map_or(0, |last| last.id + 1));
+            ControlFlow::Continue(())
+        });
+        let outcome = outcome.unwrap();
+        let delays: Vec<f64> = outcome.people.iter().map(|person| person.entry.unwrap().0 - person.due).collect();
+        assert_eq!((outcome.exited(), outcome.people[20].due), (100, 3.0));
+        assert!(delays.iter().all(|&delay| delay >= 0.0) && delays[0] < 0.16 && delays[99] > 5.0, "{delays:?}");
     }
 
     fn a_shallow_exit_against_a_wall_is_reached(backend) {
         let mut plan = plan(&Floor::room([0.0, 0.0], [5.0, 5.0]));
         plan.add_exit("door", &rectangle([4.95, 2.0], [6.0, 3.0])).unwrap();
-        assert!(evacuate(backend, &plan, &[[4.0, 2.5]]).unwrap().evacuation_time().unwrap() < 1.5);
+        assert!(evacuate(backend, &plan, &[standing(&[[4.0, 1.5]])]).unwrap().evacuation_time().unwrap() < 1.5);
     }
 
-    fn a_large_wait_at_a_slit_ends_as_a_stall(backend) {
-        let error = evacuate(backend, &room_with_door(0.13), &[[6.0, 2.5], [10.0, 1.0]]).unwrap_err();
-        let Error::Stalled { outcome, stuck, time, .. } = &error else { panic!("{error}") };
-        assert_eq!((outcome.exited(), outcome.present()), (1, 1));
-        assert!(*time < 2000.0 && stuck.0.len() == 1 && (7.3..8.0).contains(&stuck.0[0][0]), "{error}");
+    fn a_large_wait_at_a_door_that_has_shut_ends_as_a_stall(backend) {
+        let mut plan = room_with_door(1.0);
+        plan.add_door("door", [8.0, 2.0], [8.0, 3.0], Door { shut: false, changes: vec![2.0] }).unwrap();
+        let error = evacuate(backend, &plan, &[standing(&[[7.0, 2.5], [1.0, 1.0]])]).unwrap_err();
+        let Error::Stalled(outcome) = &error else { panic!("{error}") };
+        assert_eq!((outcome.entered(), outcome.exited(), outcome.present()), (2, 1, 1));
+        assert!(outcome.end_time < 80.0 && error.to_string().contains("1 person at (7."), "{error}");
+    }
+
+    fn an_interrupted_run_keeps_its_figures(backend) {
+        let plan = room_with_door(1.0);
+        let evacuation = Evacuation::new(&plan, Model::default(), &[standing(&[[8.4, 2.5], [1.0, 1.0]])], None).unwrap();
+        let stop = |time: f64, _: &[_]| if time < 0.5 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+        let Err(Error::Interrupted(outcome)) = evacuation.watch(backend, 0, 50, stop) else { panic!("it ran on") };
+        assert_eq!((outcome.exited(), outcome.present(), outcome.end_time), (1, 1, 0.5));
     }
 
     fn nobody_takes_no_time(backend) {
         assert_eq!(evacuate(backend, &room_with_door(1.0), &[]).unwrap().evacuation_time(), Some(0.0));
-    }
-}
-
-#[test]
-fn a_long_exit_is_approached_head_on() {
-    let mut plan = plan(&Floor::room([0.0, 0.0], [20.0, 4000.0]));
-    plan.add_exit("side", &rectangle([15.0, 0.0], [20.0, 4000.0])).unwrap();
-    let starts: Vec<Point> = (1..9).map(|i| [1.6, 3.0 * f64::from(i)]).collect();
-    let time = evacuate(&Backend::cpu(), &plan, &starts).unwrap().evacuation_time().unwrap();
-    assert!((time - 10.5).abs() < 0.02, "{time}");
-}
-
-#[test]
-fn somebody_with_no_exit_in_sight_is_named() {
-    let mut plan = plan(&Floor::room([0.0, 0.0], [10.0, 10.0]).with_block([4.0, 1.0], [5.0, 9.0]));
-    plan.add_exit("east", &rectangle([9.0, 4.0], [10.0, 6.0])).unwrap();
-    let error = evacuate(&Backend::cpu(), &plan, &[[7.0, 5.0], [2.0, 5.5]]).unwrap_err();
-    assert!(error.to_string().ends_with("none for 1 person at (2.00, 5.50)"), "{error}");
-}
-
-#[test]
-fn an_exit_seen_through_a_slit_loses_to_one_that_can_be_reached() {
-    let mut plan = room_with_door(0.13);
-    plan.add_exit("west", &rectangle([0.0, 2.0], [1.0, 3.0])).unwrap();
-    let outcome = evacuate(&Backend::cpu(), &plan, &[[6.5, 2.5]]).unwrap();
-    assert_eq!(outcome.departures[0].unwrap().exit, 1);
-}
-
-#[test]
-fn a_near_exit_seen_past_a_corner_wins_over_a_far_one() {
-    let mut plan = room_with_door(1.0);
-    plan.add_exit("west", &rectangle([0.0, 0.0], [0.5, 5.0])).unwrap();
-    let outcome = evacuate(&Backend::cpu(), &plan, &[[7.4, 0.4]]).unwrap();
-    assert_eq!(outcome.departures[0].unwrap().exit, 0);
-}
-
-/// The exit is far beyond the door and off its axis, so the queue pushes people out of its sight.
-#[test]
-fn people_pushed_out_of_sight_find_their_way_back() {
-    let floor = Floor::room([0.0, 0.0], [30.0, 30.0]);
-    let mut plan =
-        plan(&floor.with_block([15.0, 0.1], [15.2, 14.4]).with_block([15.0, 15.6], [15.2, 29.9]));
-    plan.add_exit("far", &rectangle([27.0, 20.0], [29.0, 29.0])).unwrap();
-    let lane = "POLYGON ((1 4, 14 13.9, 14 14.6, 1 10))".parse().ok();
-    let model = SocialForce::default();
-    for seed in 0..5 {
-        let group = Group::new(Placement::Random { count: 90, area: lane.clone() });
-        let people = crowd::populate(&plan, &model, &[group], seed).unwrap();
-        let outcome =
-            Evacuation::new(&plan, &model, people).unwrap().run(&Backend::cpu(), |_, _| {});
-        assert_eq!(outcome.unwrap().exited(), 90);
     }
 }

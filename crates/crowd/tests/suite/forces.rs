@@ -47,10 +47,22 @@ gpu_core::backend_tests! {
             wall_range: 0.05,
             max_acceleration: 8.0,
             max_speed: 2.0,
+            ..Default::default()
         };
         let (floor, bounds) = furnished([-2000.0, -600.0]);
         let error = error(backend, &floor, &soft, &scatter(&floor, bounds, 80, 3));
         assert!(error < 5e-5, "{error}");
+    }
+
+    fn contact_and_friction_match_the_oracle(backend) {
+        let model = SocialForce { time_step: 0.001, contact: 1.2e5, friction: 2.4e5, max_acceleration: 1000.0, ..Default::default() };
+        let (floor, bounds) = furnished([0.0, 0.0]);
+        let mut people = scatter(&floor, bounds, 120, 9);
+        people.iter_mut().for_each(|person| person.radius += 0.04);
+        let error = error(backend, &floor, &model, &people);
+        assert!(error < 2e-5, "{error}");
+        let [rough, smooth] = [model, SocialForce { friction: 0.0, ..model }].map(|model| after(backend, &plan(&floor), &model, &people, 20));
+        assert!(rough.iter().zip(smooth).any(|(a, b)| distance(a.position, b.position) > 1e-3));
     }
 
     /// The plan has far more cells than the tables, so distant places share them.

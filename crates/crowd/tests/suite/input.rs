@@ -1,12 +1,17 @@
 //! Geometry, people and groups: what is read, and what is refused.
 
 use crowd::{
-    Area, Backend, Distribution, Error, Group, Person, Placement, Plan, Simulation, SocialForce,
+    Area, Backend, Distribution, Error, Evacuation, Group, Model, Participant, Person, Placement,
+    Plan, Preset, Simulation, SocialForce,
 };
 
 use crate::forces::furnished;
 use crate::oracle::{Floor, distance};
-use crate::{plan, rectangle};
+use crate::{plan, rectangle, room_with_door, standing};
+
+fn draw(plan: &Plan, groups: &[Group], seed: u64) -> Result<Vec<Participant>, Error> {
+    Evacuation::new(plan, Model::default(), groups, None)?.people(seed)
+}
 
 /// The error with its causes.
 fn message<T>(result: Result<T, Error>) -> String {
@@ -104,7 +109,7 @@ fn bad_people_and_parameters_are_refused() {
 
 #[test]
 fn groups_are_placed_clear_of_walls_exits_and_each_other() {
-    let ((floor, _), model) = (furnished([0.0, 0.0]), SocialForce::default());
+    let (floor, _) = furnished([0.0, 0.0]);
     let mut plan = plan(&floor);
     plan.add_exit("west", &rectangle([0.0, 0.0], [1.0, 8.0])).unwrap();
     let mut mixed = Group::new(Placement::Random { count: 100, area: None });
@@ -113,7 +118,12 @@ fn groups_are_placed_clear_of_walls_exits_and_each_other() {
     let corner = Group::new(Placement::Random { count: 15, area });
     let groups = [corner, mixed, Group::new(Placement::At(vec![[8.0, 2.0]]))];
     for seed in 0..10 {
-        let people = crowd::populate(&plan, &model, &groups, seed).unwrap();
+        let drawn = draw(&plan, &groups, seed).unwrap();
+        let body = |person: &Participant| Person {
+            radius: person.radius,
+            ..Person::new(person.entry.unwrap().1, [0.0; 2])
+        };
+        let people: Vec<_> = drawn.iter().map(body).collect();
         assert_eq!((people.len(), people[115].position), (116, [8.0, 2.0]));
         assert!(people[..15].iter().all(|p| p.position[0] >= 7.0 && p.position[1] <= 4.0));
         for (index, &Person { position, radius, .. }) in people.iter().enumerate() {
@@ -123,24 +133,58 @@ fn groups_are_placed_clear_of_walls_exits_and_each_other() {
                 |p: &Person| distance(p.position, position) > f64::from(p.radius + radius) - 1e-6;
             assert!(people[..index].iter().all(clear));
         }
-        assert_eq!(people, crowd::populate(&plan, &model, &groups, seed).unwrap());
-        assert_ne!(people, crowd::populate(&plan, &model, &groups, seed + 1).unwrap());
+        assert_eq!(drawn, draw(&plan, &groups, seed).unwrap());
+        assert_ne!(drawn, draw(&plan, &groups, seed + 1).unwrap());
     }
     for count in [400, 90_000_000] {
         let crush = [Group::new(Placement::Random { count, area: None })];
-        let message = message(crowd::populate(&plan, &model, &crush, 0));
+        let message = message(draw(&plan, &crush, 0));
         assert!(message.starts_with(&format!("group 1: {count} people do not fit")), "{message}");
     }
 }
 
 #[test]
-fn speeds_follow_their_distribution() {
-    let plan = plan(&Floor::room([0.0, 0.0], [100.0, 100.0]));
-    let mut group = Group::new(Placement::Random { count: 5000, area: None });
-    group.desired_speed = Distribution::Normal { mean: 1.34, sd: 0.26 };
-    let people = crowd::populate(&plan, &SocialForce::default(), &[group], 0).unwrap();
-    let mean = |of: &dyn Fn(&Person) -> f64| people.iter().map(of).sum::<f64>() / 5000.0;
+fn quantities_follow_their_distribution() {
+    let mut plan = plan(&Floor::room([0.0, 0.0], [100.0, 100.0]));
+    plan.add_exit("corner", &rectangle([0.0, 0.0], [1.0, 1.0])).unwrap();
+    let mut groups = [(); 2].map(|()| Group::new(Placement::Random { count: 5000, area: None }));
+    groups[0].desired_speed = Distribution::Normal { mean: 1.34, sd: 0.26 };
+    groups[0].pre_movement = Distribution::LogNormal { median: 30.0, sigma: 0.5 };
+    groups[1].desired_speed = Distribution::Preset(Preset::Imo);
+    let people = draw(&plan, &groups, 0).unwrap();
+    let mean =
+        |of: &dyn Fn(&Participant) -> f64| people[..5000].iter().map(of).sum::<f64>() / 5000.0;
     assert!((mean(&|p| p.desired_speed.into()) - 1.34).abs() < 0.015);
     assert!((mean(&|p| (f64::from(p.desired_speed) - 1.34).powi(2)).sqrt() - 0.26).abs() < 0.015);
-    assert!((mean(&|p| p.position[0]) - 50.0).abs() < 1.5);
+    assert!((mean(&|p| p.entry.unwrap().1[0]) - 50.0).abs() < 1.5);
+    assert!((mean(&|p| p.pre_movement.ln()) - 30.0_f64.ln()).abs() < 0.03);
+    // 0.07 (1.24 + 0.95 + 1.48 + 1.30) + 0.16 (0.75 + 1.12) + 0.1 (0.57 + 0.49 + 0.85 + 0.73)
+    let passengers = || people[5000..].iter().map(|person| f64::from(person.desired_speed));
+    assert!((passengers().sum::<f64>() / 5000.0 - 0.9111).abs() < 0.015);
+    assert!(passengers().all(|speed| (0.3675..=1.85).contains(&speed)));
+}
+
+#[test]
+fn bad_evacuations_name_the_item() {
+    let refusal = |plan: &Plan, group| message(draw(plan, &[group], 0));
+    let door = room_with_door(1.0);
+    assert!(
+        refusal(&door, standing(&[[8.1, 1.0]])).ends_with("on a wall: 1 person at (8.10, 1.00)")
+    );
+    assert!(
+        refusal(&door, standing(&[[2.0, 1.0], [2.1, 1.0]]))
+            .ends_with("else: 1 person at (2.10, 1.00)")
+    );
+    assert!(
+        refusal(&room_with_door(0.25), standing(&[[2.0, 1.0]]))
+            .ends_with("exit `lobby` for 1 person at (2.00, 1.00)")
+    );
+    let mut lost = standing(&[[2.0, 1.0]]);
+    lost.via = vec!["bar".into()];
+    assert_eq!(refusal(&door, lost), "group 1: there is no waypoint named `bar`");
+    let mut centimetres = plan(&Floor::room([0.0, 0.0], [800.0, 500.0]));
+    centimetres.add_exit("east", &rectangle([700.0, 0.0], [800.0, 100.0])).unwrap();
+    assert!(refusal(&centimetres, standing(&[[2.0, 1.0]])).ends_with("in metres?"));
+    let tight = Evacuation::new(&door, Model::default(), &[standing(&[[2.0, 1.0]])], Some(1000));
+    assert!(matches!(tight, Err(Error::Device(crowd::gpu_core::Error::OutOfMemory(_)))));
 }

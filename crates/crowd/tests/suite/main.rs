@@ -2,14 +2,20 @@
 
 #[cfg(feature = "cli")]
 mod cli;
+mod collision_free;
 mod device;
+mod ensembles;
 mod evacuation;
 mod forces;
 mod input;
 mod oracle;
+mod routes;
 mod walls;
 
-use crowd::{Area, Backend, Person, Plan, Point, Simulation, SocialForce, State};
+use crowd::{
+    Area, Backend, Error, Evacuation, Group, Model, Outcome, Person, Placement, Plan, Point,
+    Simulation, State,
+};
 use oracle::Floor;
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
@@ -19,7 +25,31 @@ fn plan(floor: &Floor) -> Plan {
 }
 
 fn rectangle(low: Point, high: Point) -> Area {
-    Floor::room(low, high).wkt().parse().unwrap()
+    Area::rectangle(low, high).unwrap()
+}
+
+fn standing(positions: &[Point]) -> Group {
+    Group::new(Placement::At(positions.to_vec()))
+}
+
+fn scattered(count: usize, low: Point, high: Point) -> Group {
+    Group::new(Placement::Random { count, area: Some(rectangle(low, high)) })
+}
+
+/// With the default model, from seed zero.
+fn evacuate(backend: &Backend, plan: &Plan, groups: &[Group]) -> Result<Outcome, Error> {
+    Evacuation::new(plan, Model::default(), groups, None)?.run(backend, 0)
+}
+
+/// A room of 8 by 5 m whose door, in a wall 0.2 m thick, leads to a lobby with an exit.
+fn room_with_door(width: f64) -> Plan {
+    let (low, high) = (2.5 - width / 2.0, 2.5 + width / 2.0);
+    let lower = [[0.0, 0.0], [8.0, 0.0], [8.0, low], [8.2, low], [8.2, 0.0], [12.0, 0.0]];
+    let upper = [[12.0, 5.0], [8.2, 5.0], [8.2, high], [8.0, high], [8.0, 5.0], [0.0, 5.0]];
+    let mut plan = plan(&Floor(vec![[lower, upper].concat()]));
+    plan.add_exit("lobby", &rectangle([8.7, 0.0], [12.0, 5.0])).unwrap();
+    plan.add_line("door", [8.1, 0.0], [8.1, 5.0]).unwrap();
+    plan
 }
 
 /// People of mixed size and speed in the box from `low` to `high`, with goals around it.
@@ -45,7 +75,7 @@ fn scatter(floor: &Floor, [low, high]: [Point; 2], count: usize, seed: u64) -> V
 fn after(
     backend: &Backend,
     plan: &Plan,
-    model: &SocialForce,
+    model: impl Into<Model>,
     people: &[Person],
     steps: u32,
 ) -> Vec<State> {

@@ -1,6 +1,6 @@
-//! The social force model at its plainest: `f64`, every pair and every wall.
+//! The models at their plainest: `f64`, every pair and every wall.
 
-use crowd::{Person, Point, SocialForce};
+use crowd::{CollisionFreeSpeed, Person, Point, SocialForce};
 
 /// An outline that runs anticlockwise, then holes that run clockwise.
 pub(crate) struct Floor(pub(crate) Vec<Vec<Point>>);
@@ -77,27 +77,94 @@ fn capped(vector: Point, limit: f64) -> Point {
     vector.map(|part| part * (limit / distance(vector, [0.0; 2])).min(1.0))
 }
 
-/// Person `index` after one step.
+/// The velocity of person `index` under the collision-free speed model, within `sight` of others.
+pub(crate) fn collision_free(
+    floor: &Floor,
+    model: &CollisionFreeSpeed,
+    people: &[Person],
+    index: usize,
+    sight: f64,
+) -> Point {
+    let (me, dot) = (people[index], |u: Point, v: Point| u[0] * v[0] + u[1] * v[1]);
+    let towards =
+        |to: Point| [0, 1].map(|axis| (to[axis] - me.position[axis]) / distance(to, me.position));
+    let (route, remaining) =
+        (towards(me.goal), |person: &Person| distance(person.position, person.goal));
+    let others = || {
+        let seen = |other: &&Person| {
+            distance(other.position, me.position) < sight
+                && !floor.separates(other.position, me.position)
+        };
+        let others = people.iter().filter(|other| other.position != me.position).filter(seen);
+        others.map(|other| {
+            (other.position, f64::from(me.radius + other.radius), remaining(other) < remaining(&me))
+        })
+    };
+    let mut pushes = [[0.0; 2]; 3];
+    let mut repel = |sum: usize, from: Point, span: f64, strength: f64, range: f64| {
+        let size = strength * ((span - distance(from, me.position)) / range).exp();
+        pushes[sum] = [0, 1].map(|axis| pushes[sum][axis] - size * towards(from)[axis]);
+    };
+    others().for_each(|(at, span, first)| {
+        repel(usize::from(!first), at, span, model.strength, model.range)
+    });
+    for point in floor
+        .nearest_points(me.position)
+        .filter(|&at| distance(at, me.position) < f64::from(me.radius) + 5.0 * model.wall_range)
+    {
+        repel(2, point, me.radius.into(), model.wall_strength, model.wall_range);
+    }
+    let [first, rest, walls] = pushes;
+    let (held_back, sidestep) =
+        (dot(rest, route).min(0.0), -0.1 * (dot(first, route) + dot(rest, route)).min(0.0));
+    let right = [route[1], -route[0]];
+    let sum = [0, 1].map(|k| {
+        route[k] * (1.0 - held_back) + first[k] + rest[k] + walls[k] + sidestep * right[k]
+    });
+    let heading = sum.map(|part| part / distance(sum, [0.0; 2]));
+    let mut speed = f64::from(me.desired_speed) * (remaining(&me) / 0.3).min(1.0);
+    for (at, span, first) in others() {
+        let (d, (span, least)) =
+            (distance(at, me.position), if first { (span, 0.0) } else { (0.7 * span, 0.04) });
+        let sideways = d * dot(towards(at), [heading[1], -heading[0]]).abs();
+        if dot(towards(at), heading) > 0.0 && sideways < model.lane * span {
+            speed = speed.min((d - span).max(least) / model.time_gap);
+        }
+    }
+    heading.map(|part| part * speed * if dot(heading, route) < 0.0 { 0.5 } else { 1.0 })
+}
+
+/// Person `index` after one step of the social force model.
 pub(crate) fn next(floor: &Floor, model: &SocialForce, people: &[Person], index: usize) -> Person {
     let me = people[index];
     let (at, radius, velocity) = (me.position, f64::from(me.radius), me.velocity.map(f64::from));
     let pace = f64::from(me.desired_speed) / distance(at, me.goal).max(0.3);
     let wanted = [0, 1].map(|axis| pace * (me.goal[axis] - at[axis]));
     let mut force = [0, 1].map(|k| model.mass * (wanted[k] - velocity[k]) / model.relaxation_time);
-    let mut repel = |from: Point, radii: f64, strength: f64, range: f64| {
+    let mut repel = |from: Point, moving: [f32; 2], radii: f64, strength: f64, range: f64| {
         let d = distance(at, from);
-        let size = strength * ((radii - d) / range).exp();
-        force = [0, 1].map(|axis| force[axis] + size * (at[axis] - from[axis]) / d);
+        let (n, overlap) = ([0, 1].map(|axis| (at[axis] - from[axis]) / d), (radii - d).max(0.0));
+        let size = strength * ((radii - d) / range).exp() + model.contact * overlap;
+        let tangent = [-n[1], n[0]];
+        let slip: f64 = (0..2).map(|k| (f64::from(moving[k]) - velocity[k]) * tangent[k]).sum();
+        let drag = (model.friction * overlap).min(0.25 * model.mass / model.time_step) * slip;
+        force = [0, 1].map(|axis| force[axis] + size * n[axis] + drag * tangent[axis]);
     };
     for (other_index, other) in people.iter().enumerate() {
         let near = distance(at, other.position) < 8.0 * model.range + 1.0;
         if near && other_index != index && !floor.separates(at, other.position) {
-            repel(other.position, radius + f64::from(other.radius), model.strength, model.range);
+            repel(
+                other.position,
+                other.velocity,
+                radius + f64::from(other.radius),
+                model.strength,
+                model.range,
+            );
         }
     }
     for point in floor.nearest_points(at) {
         if distance(at, point) < 8.0 * model.wall_range + 1.0 {
-            repel(point, radius, model.wall_strength, model.wall_range);
+            repel(point, [0.0; 2], radius, model.wall_strength, model.wall_range);
         }
     }
     let acceleration = capped(force.map(|part| part / model.mass), model.max_acceleration);

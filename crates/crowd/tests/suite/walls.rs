@@ -1,6 +1,6 @@
 //! Walls hold, hide people from each other, and act the same however they are drawn.
 
-use crowd::{Backend, Person, Simulation, SocialForce};
+use crowd::{Backend, CollisionFreeSpeed, Model, Person, Simulation, SocialForce};
 
 use crate::forces::furnished;
 use crate::oracle::{Floor, distance};
@@ -10,7 +10,7 @@ use crate::{after, plan, scatter};
 fn press(
     backend: &Backend,
     floor: &Floor,
-    model: &SocialForce,
+    model: impl Into<Model>,
     people: &[Person],
     steps: u32,
 ) -> f64 {
@@ -35,6 +35,12 @@ gpu_core::backend_tests! {
         people.iter_mut().for_each(|person| person.goal = [30.0, 9.0]);
         let model = SocialForce { time_step: 0.05, ..Default::default() };
         assert!(press(backend, &floor, &model, &people, 400) < 0.3);
+        let rough = SocialForce { contact: 1.2e5, friction: 2.4e5, ..model };
+        assert!(press(backend, &floor, &rough, &people, 400) < 0.3);
+        for time_step in [0.01, 0.05] {
+            let model = CollisionFreeSpeed { time_step, ..Default::default() };
+            assert!(press(backend, &floor, &model, &people, 400) < 0.3);
+        }
     }
 
     fn walls_hold_without_any_repulsion(backend) {
@@ -65,8 +71,10 @@ gpu_core::backend_tests! {
             let face = (0..=pieces).map(|i| [4.0, 1.0 + 6.0 * f64::from(i) / f64::from(pieces)]);
             floor.0.push(face.chain([[4.02, 7.0], [4.02, 1.0]]).collect());
             let people = [Person::new([3.7, 4.0], [7.0, 4.0]), Person::new([4.3, 4.1], [0.0, 4.0])];
-            let run = |people| after(backend, &plan(&floor), &SocialForce::default(), people, 10)[0];
-            assert_eq!(run(&people), run(&people[..1]));
+            for model in [Model::default(), Model::SocialForce(SocialForce::default())] {
+                let run = |people| after(backend, &plan(&floor), model, people, 10)[0];
+                assert_eq!(run(&people), run(&people[..1]));
+            }
         }
     }
 

@@ -1,0 +1,144 @@
+//! The files of `--out`.
+
+mod density;
+mod replay;
+mod tables;
+mod trajectories;
+
+use std::io;
+use std::path::Path;
+
+use crowd::{Area, Outcome, Plan, Point, RunSummary, State};
+use density::Density;
+use gpu_core::cli::json;
+use gpu_core::files::{self, FileError};
+use replay::Replay;
+use trajectories::Trajectories;
+
+use super::scenario::Scenario;
+use super::summary::Summary;
+
+/// Frames per second for the replay and the density map, when no trajectories are written.
+const SKETCH_FPS: u16 = 2;
+
+/// Text as it must be written in HTML to stay text.
+pub(super) fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;")
+}
+
+/// Collects the frames of a run, and replaces the files at its end.
+pub(super) struct Recorder<'a> {
+    folder: &'a Path,
+    plan: &'a Plan,
+    period: u32,
+    /// One per floor, or none.
+    trajectories: Vec<Trajectories>,
+    density: Density,
+    replay: Replay,
+}
+
+impl<'a> Recorder<'a> {
+    pub(super) fn new(
+        folder: &'a Path,
+        scenario: &'a Scenario,
+        fps: u16,
+    ) -> Result<Self, FileError> {
+        let (plan, time_step) = (&scenario.plan, scenario.model.time_step());
+        let period = (f64::from(if fps == 0 { SKETCH_FPS } else { fps }) * time_step)
+            .recip()
+            .round()
+            .max(1.0);
+        let open = |(index, walkable): (usize, &Area)| {
+            let name = if plan.floors().len() > 1 {
+                format!("trajectories-{index}.sqlite")
+            } else {
+                "trajectories.sqlite".into()
+            };
+            Trajectories::new(folder.join(name), walkable, time_step.recip() / period)
+        };
+        let trajectories =
+            floors(plan).into_iter().map(|floor| floor.1).enumerate().filter(|_| fps > 0).map(open);
+        Ok(Self {
+            folder,
+            plan,
+            period: period as u32,
+            trajectories: trajectories.collect::<Result<_, _>>()?,
+            density: Density::new(period * time_step),
+            replay: Replay::new(period * time_step),
+        })
+    }
+
+    /// Steps between frames.
+    pub(super) fn period(&self) -> u32 {
+        self.period
+    }
+
+    pub(super) fn add(&mut self, time: f64, present: &[State]) -> Result<(), FileError> {
+        for (floor, file) in self.trajectories.iter_mut().enumerate() {
+            let on_floor = |state: &State| {
+                let (found, position) = self.plan.locate(state.position);
+                (found == floor).then_some(State { position, ..*state })
+            };
+            file.add(present.iter().filter_map(on_floor))?;
+        }
+        self.density.add(time, present);
+        self.replay.add(time, present);
+        Ok(())
+    }
+
+    pub(super) fn finish(
+        self,
+        summary: &Summary,
+        outcome: &Outcome,
+        runs: &[RunSummary],
+    ) -> Result<(), FileError> {
+        let (plan, cells) = (self.plan, self.density.cells());
+        let write = |name: &str, body: &dyn Fn(&mut dyn io::Write) -> io::Result<()>| {
+            files::replace(&self.folder.join(name), body)
+        };
+        self.trajectories.into_iter().try_for_each(Trajectories::finish)?;
+        write("people.csv", &|file| tables::people(file, plan, outcome))?;
+        write("egress.csv", &|file| tables::egress(file, plan, outcome))?;
+        write("density.csv", &|file| tables::density(file, plan, &cells))?;
+        write("runs.csv", &|file| tables::runs(file, runs))?;
+
+        let rings = |area: &Area| area.rings().collect::<Vec<Vec<Point>>>();
+        let data = json!({
+            "summary": summary,
+            "text": summary.to_string(),
+            "floors": floors(plan).iter().map(|(name, _, corners)| json!({ "name": name, "corners": corners })).collect::<Vec<_>>(),
+            "walls": rings(plan.walkable()),
+            "exits": plan.exit_names().zip(plan.exit_areas().map(rings)).collect::<Vec<_>>(),
+            "lines": plan.line_ends().collect::<Vec<_>>(),
+            "doors": plan.door_ends().collect::<Vec<_>>(),
+            "egress": tables::egress_curve(plan, outcome),
+            "density": cells.iter().map(|cell| json!([cell.centre, cell.peak])).collect::<Vec<_>>(),
+            "frames": self.replay.frames(outcome),
+            "times": runs.iter().filter_map(|run| run.evacuation_time).collect::<Vec<_>>(),
+        });
+        write("report.html", &|file| {
+            // In JSON a `<` occurs only within strings, where the escape means the same.
+            let (style, data) =
+                (include_str!("output/style.css"), data.to_string().replace('<', "\\u003c"));
+            write!(
+                file,
+                include_str!("output/report.html"),
+                style = style,
+                data = data,
+                script = include_str!("output/report.js")
+            )
+        })?;
+        write("summary.json", &|file| {
+            serde_json::to_writer_pretty(&mut *file, summary)?;
+            writeln!(file)
+        })
+    }
+}
+
+/// Each floor's name, its own walkable area, and its corners in the plan's coordinates.
+fn floors(plan: &Plan) -> Vec<(&str, &Area, [Point; 2])> {
+    if plan.floors().is_empty() {
+        return vec![("", plan.walkable(), plan.walkable().corners())];
+    }
+    (plan.floors().iter()).map(|floor| (floor.name(), floor.walkable(), floor.corners())).collect()
+}

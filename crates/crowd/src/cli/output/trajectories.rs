@@ -1,0 +1,87 @@
+//! Version 2 of JuPedSim's SQLite trajectory format, which PedPy reads.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crowd::{Area, State};
+use gpu_core::files::FileError;
+use rusqlite::{Connection, params};
+use tempfile::NamedTempFile;
+
+/// The file is new and takes its name only when complete, so it needs no journal.
+const SCHEMA: &str = "
+    PRAGMA journal_mode = OFF;
+    BEGIN;
+    CREATE TABLE trajectory_data (frame INTEGER NOT NULL, id INTEGER NOT NULL,
+        pos_x REAL NOT NULL, pos_y REAL NOT NULL, ori_x REAL NOT NULL, ori_y REAL NOT NULL);
+    CREATE INDEX frame_id_idx ON trajectory_data (frame, id);
+    CREATE TABLE metadata (key TEXT NOT NULL UNIQUE PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE geometry (hash INTEGER NOT NULL, wkt TEXT NOT NULL);
+    CREATE TABLE frame_data (frame INTEGER NOT NULL, geometry_hash INTEGER NOT NULL);";
+
+pub(super) struct Trajectories {
+    database: Connection,
+    file: NamedTempFile,
+    path: PathBuf,
+    frames: i64,
+}
+
+fn fault(path: &Path, error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> FileError {
+    FileError::Write { path: path.into(), source: io::Error::other(error) }
+}
+
+impl Trajectories {
+    pub(super) fn new(path: PathBuf, walkable: &Area, fps: f64) -> Result<Self, FileError> {
+        let file = tempfile::Builder::new()
+            .make_in(path.with_file_name("."), |path| File::create_new(path));
+        let file = file.map_err(|source| FileError::Write { path: path.clone(), source })?;
+        let open = || -> rusqlite::Result<_> {
+            let database = Connection::open(file.path())?;
+            database.execute_batch(SCHEMA)?;
+            let [[xmin, ymin], [xmax, ymax]] = walkable.corners();
+            for (key, value) in [
+                ("version", 2.0),
+                ("fps", fps),
+                ("xmin", xmin),
+                ("xmax", xmax),
+                ("ymin", ymin),
+                ("ymax", ymax),
+            ] {
+                database.execute(
+                    "INSERT INTO metadata VALUES (?, ?)",
+                    params![key, value.to_string()],
+                )?;
+            }
+            database.execute("INSERT INTO geometry VALUES (0, ?)", [walkable.wkt()])?;
+            Ok(database)
+        };
+        Ok(Self { database: open().map_err(|error| fault(&path, error))?, file, path, frames: 0 })
+    }
+
+    pub(super) fn add(&mut self, present: impl Iterator<Item = State>) -> Result<(), FileError> {
+        let frame = self.frames;
+        self.frames += 1;
+        let write = || {
+            let mut insert =
+                self.database.prepare("INSERT INTO trajectory_data VALUES (?, ?, ?, ?, ?, ?)")?;
+            for State { id, position: [x, y], velocity: [u, v] } in present {
+                let [u, v] = if u == 0.0 && v == 0.0 {
+                    [1.0, 0.0]
+                } else {
+                    [u, v].map(|part| part / u.hypot(v))
+                };
+                insert.execute(params![frame, id as i64, x, y, u, v])?;
+            }
+            self.database.execute("INSERT INTO frame_data VALUES (?, 0)", [frame])
+        };
+        write().map(drop).map_err(|error| fault(&self.path, error))
+    }
+
+    pub(super) fn finish(self) -> Result<(), FileError> {
+        let Self { database, file, path, .. } = self;
+        database.execute_batch("COMMIT").map_err(|error| fault(&path, error))?;
+        drop(database);
+        file.persist(&path).map(drop).map_err(|error| fault(&path, error.error))
+    }
+}

@@ -1,0 +1,119 @@
+//! What shapes routes: waypoints, doors, speed zones and stairs.
+
+use geo::{Buffer, Line};
+
+use super::{Plan, Region};
+use crate::error::{Error, Result, check_range, check_size};
+use crate::{Area, Point};
+
+/// Of waypoints, doors, zones or stairs.
+const MAX_FEATURES: usize = 1_000;
+/// Walking towards a point this deep in a target, from anywhere in a routing square, enters it.
+const CORE_DEPTH: f64 = 0.09;
+
+/// An exit or a waypoint.
+pub(crate) struct Target {
+    pub(crate) name: String,
+    /// The walkable part.
+    pub(crate) region: Region,
+    /// What people aim at; `None` if the area is too thin to have a core.
+    pub(crate) core: Option<Region>,
+}
+
+impl Target {
+    pub(crate) fn new(plan: &Plan, what: &'static str, name: &str, area: &Area) -> Result<Self> {
+        let region = plan.part(what, name, area)?;
+        let core = Area::new(&area.polygons.buffer(-CORE_DEPTH)).map(Region::new);
+        Ok(Self { name: name.to_owned(), region, core })
+    }
+}
+
+/// When a door lets people through. A shut door is a wall.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Door {
+    /// Whether it is shut at the start.
+    pub shut: bool,
+    /// The times at which it changes from open to shut or back, in seconds.
+    pub changes: Vec<f64>,
+}
+
+pub(crate) struct DoorLine {
+    name: String,
+    pub(crate) line: Line,
+    pub(crate) schedule: Door,
+}
+
+pub(crate) struct Zone {
+    pub(crate) region: Region,
+    pub(crate) speed_factor: f64,
+}
+
+pub(crate) struct Stair {
+    pub(crate) landing: Region,
+    /// From the landing to the same place on the next floor, along x, in whole metres.
+    pub(crate) shift: f64,
+}
+
+impl Plan {
+    /// The latest time of anything scheduled, in seconds: a day.
+    pub const MAX_TIME: f64 = 86_400.0;
+
+    /// Adds an area that groups can be sent through.
+    pub fn add_waypoint(&mut self, name: &str, area: &Area) -> Result<()> {
+        check_size("the number of waypoints", self.waypoints.len() + 1, MAX_FEATURES)?;
+        if self.waypoints.iter().any(|waypoint| waypoint.name == name) {
+            return Err(Error::DuplicateName(name.to_owned()));
+        }
+        self.waypoints.push(Target::new(self, "waypoint", name, area)?);
+        Ok(())
+    }
+
+    /// Adds a door, which should reach from wall to wall.
+    pub fn add_door(&mut self, name: &str, from: Point, to: Point, schedule: Door) -> Result<()> {
+        check_size("the number of doors", self.doors.len() + 1, MAX_FEATURES)?;
+        check_size("the number of a door's changes", schedule.changes.len(), MAX_FEATURES)?;
+        if self.doors.iter().any(|door| door.name == name) {
+            return Err(Error::DuplicateName(name.to_owned()));
+        }
+        for &time in &schedule.changes {
+            check_range("a door's time", time, [0.0, Self::MAX_TIME])?;
+        }
+        let line = self.segment("door", name, from, to)?;
+        self.doors.push(DoorLine { name: name.to_owned(), line, schedule });
+        Ok(())
+    }
+
+    /// Slows people to `speed_factor` times their desired speed. Of overlapping zones the slowest counts.
+    pub fn add_zone(&mut self, name: &str, area: &Area, speed_factor: f64) -> Result<()> {
+        check_size("the number of zones", self.zones.len() + 1, MAX_FEATURES)?;
+        check_range("speed_factor", speed_factor, [0.05, 1.0])?;
+        self.zones.push(Zone { region: self.part("zone", name, area)?, speed_factor });
+        Ok(())
+    }
+
+    /// Lets people on floor `from` go on at the same place on floor `to`, when there is room there.
+    ///
+    /// `landing` is the end of the stair, in the floors' own coordinates, and is walkable on both.
+    /// The flight itself is part of floor `from`; slow people on it with [`Plan::add_zone`].
+    pub fn add_stair(&mut self, name: &str, from: &str, to: &str, landing: &Area) -> Result<()> {
+        check_size("the number of stairs", self.stairs.len() + 1, MAX_FEATURES)?;
+        let (from, to) = (self.floor(from)?, self.floor(to)?);
+        let what = "the landing of stair";
+        self.part(what, name, &to.area(landing))?;
+        let (landing, shift) = (self.part(what, name, &from.area(landing))?, to.shift - from.shift);
+        if shift == 0.0 {
+            return Err(Error::DuplicateName(to.name().to_owned()));
+        }
+        self.stairs.push(Stair { landing, shift });
+        Ok(())
+    }
+
+    /// The ends of each door.
+    pub fn door_ends(&self) -> impl Iterator<Item = [Point; 2]> {
+        self.doors.iter().map(|door| [door.line.start.into(), door.line.end.into()])
+    }
+
+    pub(crate) fn needs_routes(&self) -> bool {
+        self.waypoints.len() + self.doors.len() + self.zones.len() + self.stairs.len() > 0
+    }
+}
