@@ -202,7 +202,7 @@ gpu_core::backend_tests! {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn cuda_steps_allocate_nothing_and_match_the_cpu() {
+fn cuda_steps_of_a_large_solve_allocate_nothing_and_match_the_cpu() {
     let (gpu, mesh) = (gpu_core::testing::cuda(), warped(Shape::Tetrahedron, 4));
     let counters = || gpu.stream().unwrap().device().counters();
     let [found, expected] = [&gpu, &Backend::cpu()].map(|backend| {
