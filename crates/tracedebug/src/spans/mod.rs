@@ -1,15 +1,14 @@
 //! Spans: from records in any order, split over any files, to one canonical table.
 
+mod buckets;
 mod merge;
 mod tree;
 
 use std::ops::Range;
-use std::sync::Mutex;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
-use tree::Linker;
 
 use crate::cpu::split;
 use crate::digest::Digest;
@@ -76,15 +75,6 @@ pub(crate) struct Trace {
     len: u32,
 }
 
-/// What linking the records of one bucket gives.
-#[derive(Default)]
-struct Linked {
-    spans: Vec<Span>,
-    traces: Vec<Trace>,
-    stats: Stats,
-    calls: HashMap<(u16, u16), u64>,
-}
-
 /// The traces of one bucket: the unit of parallel work.
 #[derive(Clone, Copy)]
 pub(crate) struct Part<'a> {
@@ -124,34 +114,6 @@ impl PartialEq for Spans {
     }
 }
 
-/// One thread's memory for one bucket at a time.
-#[derive(Default)]
-struct Scratch {
-    gathered: Vec<Record>,
-    order: Vec<u64>,
-    sorted: Vec<Record>,
-    spans: Vec<Span>,
-    linker: Linker,
-}
-
-impl Scratch {
-    /// Sorts the gathered records by a hash of their trace, and then by every field.
-    fn sort(&mut self) {
-        let key = |(record, index): (&Record, u64)| record.trace_hash() >> 24 << 32 | index;
-        self.order.clear();
-        self.order.extend(self.gathered.iter().zip(0..).map(key));
-        self.order.sort_unstable();
-        self.sorted.clear();
-        for run in self.order.chunk_by(|a, b| a >> 32 == b >> 32) {
-            let from = self.sorted.len();
-            self.sorted.extend(run.iter().map(|&key| self.gathered[key as u32 as usize]));
-            self.sorted[from..].sort_unstable_by(|a, b| {
-                (a.trace, a.start_ns).cmp(&(b.trace, b.start_ns)).then_with(|| a.cmp(b))
-            });
-        }
-    }
-}
-
 impl Spans {
     pub(crate) fn link(stores: Vec<Store>, services: Names, operations: Names) -> Self {
         let shortened = operations.were_shortened();
@@ -166,43 +128,11 @@ impl Spans {
             operation: operation_places[record.operation as usize].into(),
             ..*record
         };
-        let link_bucket = |scratch: &mut Scratch, bucket: usize, slots: &mut [Span]| {
-            scratch.gathered.clear();
-            for records in stores.iter().flat_map(|store| store.bucket(bucket)) {
-                scratch.gathered.extend(records.iter().map(renumber));
-            }
-            scratch.sort();
-            scratch.sorted.dedup();
-            let digest = Digest::of_table(&scratch.sorted);
-            let mut part =
-                Linked { spans: std::mem::take(&mut scratch.spans), ..Linked::default() };
-            for records in scratch.sorted.chunk_by_mut(|a, b| a.trace == b.trace) {
-                scratch.linker.add(records, &name_hashes, &mut part);
-            }
-            slots[..part.spans.len()].copy_from_slice(&part.spans);
-            part.spans.clear();
-            scratch.spans = std::mem::take(&mut part.spans);
-            part.traces.shrink_to_fit();
-            part.stats.duplicates = scratch.gathered.len() as u64 - part.stats.records;
-            (part, digest)
-        };
-        // One scratch space for each thread, whose pages are then touched only once.
-        let spare = Mutex::new(Vec::new());
         let size =
             |bucket| stores.iter().flat_map(|store| store.bucket(bucket)).map(<[_]>::len).sum();
         let sizes: Vec<usize> = (0..BUCKETS).into_par_iter().map(size).collect();
         let mut table = bytemuck::zeroed_vec(sizes.iter().sum());
-        let (parts, digests): (Vec<Linked>, Vec<Digest>) = split(&mut table, sizes.iter().copied())
-            .into_par_iter()
-            .enumerate()
-            .map(|(bucket, slots)| {
-                let mut scratch = spare.lock().expect("no panic").pop().unwrap_or_default();
-                let linked = link_bucket(&mut scratch, bucket, slots);
-                spare.lock().expect("no panic").push(scratch);
-                linked
-            })
-            .unzip();
-        stores.into_par_iter().for_each(drop);
+        let (parts, digests) = buckets::link(stores, &sizes, renumber, &name_hashes, &mut table);
 
         let mut stats = Stats { services: services.len() as u64, ..Stats::default() };
         let mut counts: HashMap<_, u64> = HashMap::default();

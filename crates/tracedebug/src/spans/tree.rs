@@ -4,25 +4,31 @@
 
 use foldhash::HashMap;
 
+use super::Trace;
+use super::buckets::Linked;
 use super::merge::{merge, split_reused_id};
-use super::{Linked, Trace};
 use crate::gpu::params::{
     ERRED, ERRED_FIRST, NO_CALLEE, OPENS_SERVICE, OPENS_SIGNAL, SHAPE_BITS, Span,
 };
 use crate::read::Record;
 
+/// The index of span ids is freed after a trace of more spans than this. Clearing it takes as long
+/// as it is large, and its memory is wanted for the trace's rows.
+const LARGE_TRACE: usize = 1 << 12;
+/// A place beyond every trace, for no span. `Option` would make a [`Node`] a quarter larger.
+const NOBODY: u32 = u32::MAX;
+
 /// What is learned of one span from its relatives. Places count within the trace.
 #[derive(Clone, Copy, Default)]
 struct Node {
     self_ns: u64,
-    /// The time up to which the children have been subtracted.
-    covered_until: u64,
-    parent: Option<u32>,
-    /// Children that the span waits for, and the last of them.
-    children: u32,
+    /// How far a sweep over the children has come. In `adopt`, the time up to which they have been
+    /// subtracted; in `find_wrappers`, the place of the branch that leaves are compared with.
+    mark: u64,
+    parent: u32,
+    /// Children that the span waits for, counted up to 255, and the last of them.
+    children: u8,
     last_child: u32,
-    /// The child with children of its own that a sweep over the trace is comparing leaves with.
-    branch: Option<u32>,
     shape: u32,
     child_erred: bool,
     is_wrapper: bool,
@@ -40,18 +46,24 @@ pub(super) struct Linker {
 }
 
 /// A hash of each service's name, and of each operation's.
-type NameHashes = [Vec<u64>; 2];
+pub(super) type NameHashes = [Vec<u64>; 2];
 
 impl Linker {
-    /// Adds the distinct, sorted records of one trace id to `part`.
-    pub(super) fn add(&mut self, records: &mut [Record], names: &NameHashes, part: &mut Linked) {
-        // Clearing takes as long as the map is large, which one huge trace would make everyone pay.
+    /// Adds the distinct, sorted records of one trace id to `part`, and their spans to its `slots`.
+    pub(super) fn add(
+        &mut self,
+        records: &mut [Record],
+        names: &NameHashes,
+        part: &mut Linked,
+        slots: &mut [Span],
+    ) {
         self.places.clear();
-        self.places.shrink_to(8 * records.len().max(32));
+        self.places.reserve(records.len());
         self.ids.clear();
         if records.iter().zip(0..).all(|(r, place)| self.places.insert(r.span, place).is_none()) {
-            return self.link(records, names, part);
+            return self.link(records, names, part, slots);
         }
+        self.free_index(records);
         for trace in split_reused_id(merge(records)) {
             self.ids.clear();
             self.ids
@@ -59,12 +71,25 @@ impl Linker {
             self.ids.sort_unstable();
             let repeated = self.ids.windows(2).filter(|pair| pair[0].0 == pair[1].0).count();
             part.stats.repeated_ids += repeated as u64;
-            self.link(trace, names, part);
+            self.link(trace, names, part, slots);
         }
     }
 
-    fn link(&mut self, trace: &[Record], names: &NameHashes, part: &mut Linked) {
+    fn free_index(&mut self, trace: &[Record]) {
+        if trace.len() > LARGE_TRACE {
+            (self.places, self.ids) = Default::default();
+        }
+    }
+
+    fn link(
+        &mut self,
+        trace: &[Record],
+        names: &NameHashes,
+        part: &mut Linked,
+        slots: &mut [Span],
+    ) {
         self.adopt(trace, names, part);
+        self.free_index(trace);
         self.find_wrappers(trace);
         let timed = trace.iter().find(|record| !record.has(Record::NO_START));
         let start_ns = timed.map_or(0, |record| record.start_ns);
@@ -86,7 +111,7 @@ impl Linker {
             let (erred, changed) = (record.has(Record::ERROR), key ^ previous);
             previous = key;
             let flag = |flag: u16, set: bool| if set { flag } else { 0 };
-            part.spans.push(Span {
+            slots[part.stats.records as usize] = Span {
                 start_ns: if record.has(Record::NO_START) { start_ns } else { record.start_ns },
                 self_ns: node.self_ns,
                 trace_start_ns: start_ns,
@@ -99,7 +124,7 @@ impl Linker {
                     | flag(OPENS_SIGNAL, changed >> 32 != 0)
                     | flag(ERRED, erred)
                     | flag(ERRED_FIRST, erred && !node.child_erred),
-            });
+            };
             part.stats.records += 1;
             part.stats.errors += u64::from(erred);
             part.stats.untimed += u64::from(record.has(Record::NO_DURATION));
@@ -114,7 +139,8 @@ impl Linker {
         self.nodes.clear();
         self.nodes.extend(trace.iter().map(|record| Node {
             self_ns: record.duration_ns,
-            covered_until: record.start_ns,
+            mark: record.start_ns,
+            parent: NOBODY,
             ..Node::default()
         }));
         self.keys.clear();
@@ -123,7 +149,7 @@ impl Linker {
                 part.stats.orphans += u64::from(child.parent != 0);
                 continue;
             };
-            self.nodes[place as usize].parent = Some(at);
+            self.nodes[place as usize].parent = at;
             let (parent, node) = (&trace[at as usize], &mut self.nodes[at as usize]);
             if parent.service != child.service {
                 *part.calls.entry((parent.service, child.service)).or_default() += 1;
@@ -131,12 +157,11 @@ impl Linker {
             if child.has(Record::FOLLOWS) {
                 continue;
             }
-            let (from, to) =
-                (child.start_ns.max(node.covered_until), child.end_ns().min(parent.end_ns()));
+            let (from, to) = (child.start_ns.max(node.mark), child.end_ns().min(parent.end_ns()));
             if from < to {
-                (node.self_ns, node.covered_until) = (node.self_ns - (to - from), to);
+                (node.self_ns, node.mark) = (node.self_ns - (to - from), to);
             }
-            (node.children, node.last_child) = (node.children + 1, place);
+            (node.children, node.last_child) = (node.children.saturating_add(1), place);
             node.child_erred |= child.has(Record::ERROR);
             let name = names[0][usize::from(child.service)]
                 .wrapping_mul(names[1][child.operation as usize] | 1);
@@ -174,13 +199,15 @@ impl Linker {
     /// Frameworks record a leaf beside the branch that it waits for. Such a leaf is in its parent's
     /// service, and more than half covered by an earlier branch or by the next one.
     fn find_wrappers(&mut self, trace: &[Record]) {
+        self.nodes.iter_mut().for_each(|node| node.mark = NOBODY.into());
         let mut visit = |place: usize, forward: bool| {
             let (record, node) = (&trace[place], self.nodes[place]);
-            let Some(parent) = node.parent.map(|at| at as usize) else { return };
-            let branch = self.nodes[parent].branch.map(|at| &trace[at as usize]);
+            let parent = node.parent as usize;
+            let Some(sweep) = self.nodes.get(parent) else { return };
+            let branch = trace.get(sweep.mark as usize);
             if node.children > 0 {
                 if !forward || branch.is_none_or(|branch| branch.end_ns() < record.end_ns()) {
-                    self.nodes[parent].branch = Some(place as u32);
+                    self.nodes[parent].mark = place as u64;
                 }
             } else if let Some(branch) = branch.filter(|_| trace[parent].service == record.service)
             {
@@ -204,7 +231,8 @@ impl Linker {
         if node.children != 1 || child.service == record.service {
             return (if node.is_wrapper { 0 } else { node.self_ns }, NO_CALLEE);
         }
-        let is_client = node.parent.is_some_and(|at| trace[at as usize].service == record.service);
+        let is_client =
+            trace.get(node.parent as usize).is_some_and(|parent| parent.service == record.service);
         let callee = if is_client { child.service } else { NO_CALLEE };
         (record.duration_ns.saturating_sub(child.duration_ns), callee)
     }

@@ -80,6 +80,23 @@ fn order_split_and_duplicates_leave_the_case_file_alone() {
 }
 
 #[test]
+fn a_crowded_bucket_links_like_any_other() {
+    let trace = |id: u64| format!("{id:x},1,,a,x,{id},9\n{id:x},2,1,b,x,{},4\n", id + 1);
+    let rows = |last: u64| (1..=last).map(trace).collect::<String>();
+    // Copies crowd the buckets of ten traces, and change nothing else.
+    let (even, crowded) = (files(&[&rows(9000)]), files(&[&rows(9000), &rows(10).repeat(200)]));
+    assert_eq!((crowded.stats().duplicates, crowded.stats().self_time_ns), (4000, 9000 * 9000));
+    assert!(crowded == even && crowded.events() == even.events());
+}
+
+#[test]
+fn a_large_trace_with_a_repeated_id_keeps_its_parents() {
+    let children: String = (2..5002).map(|id| format!("1,{id:x},1,b,x,{},1\n", 2 * id)).collect();
+    let stats = files(&["1,1,,a,x,0,20000\n1,2,1,c,x,15000,7\n", &children]).stats();
+    assert_eq!((stats.repeated_ids, stats.orphans, stats.self_time_ns), (1, 0, 20_000_000));
+}
+
+#[test]
 fn every_column_reaches_the_digest() {
     let digest = |rows: &str| analyze(&Backend::cpu(), &files(&[rows])).digest();
     for (from, to) in
