@@ -143,7 +143,11 @@ impl Dealer<'_> {
             relay.line = end - count(terminator, &relay.unfinished);
         }
         drop(relay);
-        block.splice(..0, start);
+        // `splice` would move the start byte by byte.
+        let len = block.len();
+        block.resize(start.len() + len, 0);
+        block.copy_within(..len, start.len());
+        block[..start.len()].copy_from_slice(&start);
         Ok(line)
     }
 }
