@@ -7,6 +7,8 @@ use gpu_core::cli::{Report, json};
 use serde::Serialize;
 use tracedebug::{Candidate, CaseFile, MOTIF_NAMES};
 
+use super::report::{counted, moment};
+
 /// Rows of the terminal's table. The JSON and the case file have them all.
 const LISTED: usize = 10;
 
@@ -17,21 +19,24 @@ struct Suspect<'a> {
 
 /// An episode or a candidate, in the units that people use.
 #[derive(Serialize)]
-struct Finding<'a> {
-    kind: &'static str,
+pub(super) struct Finding<'a> {
+    #[serde(skip)]
+    pub(super) run: &'a Candidate,
+    pub(super) kind: &'static str,
     start_unix_s: f64,
     detected_unix_s: f64,
     end_unix_s: f64,
-    peak_ms: f64,
-    motifs: Vec<&'static str>,
+    pub(super) peak_ms: f64,
+    pub(super) motifs: Vec<&'static str>,
     suspects: [Suspect<'a>; 1],
 }
 
 impl<'a> Finding<'a> {
-    fn new(case: &'a CaseFile, kind: &'static str, run: &Candidate) -> Self {
+    fn new(case: &'a CaseFile, kind: &'static str, run: &'a Candidate) -> Self {
         let unix_s = |window: u64| (window * u64::from(case.parameters().window_ms)) as f64 / 1e3;
         let fired = (0..).zip(MOTIF_NAMES).filter(|(bit, _)| run.motifs >> bit & 1 == 1);
         Self {
+            run,
             kind,
             start_unix_s: unix_s(run.start_window),
             detected_unix_s: unix_s(run.end_window),
@@ -42,42 +47,50 @@ impl<'a> Finding<'a> {
         }
     }
 
+    pub(super) fn service(&self) -> &'a str {
+        self.suspects[0].service
+    }
+
+    pub(super) fn start(&self) -> jiff::Timestamp {
+        moment(self.start_unix_s as u64 * 1000)
+    }
+
+    pub(super) fn seconds(&self) -> f64 {
+        self.end_unix_s - self.start_unix_s
+    }
+
     fn line(&self) -> String {
-        let start =
-            jiff::Timestamp::from_second(self.start_unix_s as i64).expect("a start precedes 2555");
-        let (seconds, service) = (self.end_unix_s - self.start_unix_s, self.suspects[0].service);
-        format!(
-            "{start}  {seconds:>8.1}  {:>10.1}  {:<24}  {}",
-            self.peak_ms,
-            self.kind,
-            service.escape_debug()
-        )
+        let (start, seconds, service) =
+            (self.start(), self.seconds(), self.service().escape_debug());
+        format!("{start}  {seconds:>8.1}  {:>10.1}  {:<24}  {service}", self.peak_ms, self.kind)
     }
 }
 
-pub(super) fn analysis(case: &CaseFile) -> Report {
-    let (key, noun, mut runs): (_, _, Vec<_>) = if case.parameters().evidence_only {
-        (
-            "candidates",
-            "candidates",
-            case.candidates().iter().map(|run| ("candidate", run)).collect(),
-        )
+/// The episodes, or the candidates if the analysis stopped at those. The highest peak is first.
+pub(super) fn findings(case: &CaseFile) -> Vec<Finding<'_>> {
+    let mut runs: Vec<_> = if case.parameters().evidence_only {
+        case.candidates().iter().map(|run| ("candidate", run)).collect()
     } else {
-        let episodes =
-            case.episodes().iter().map(|episode| (episode.kind().name(), episode.evidence()));
-        ("incidents", "episodes", episodes.collect())
+        case.episodes().iter().map(|episode| (episode.kind().name(), episode.evidence())).collect()
     };
     runs.sort_by_key(|(_, run)| Reverse(run.peak_norm));
-    let findings: Vec<_> =
-        runs.into_iter().map(|(kind, run)| Finding::new(case, kind, run)).collect();
+    runs.into_iter().map(|(kind, run)| Finding::new(case, kind, run)).collect()
+}
 
-    let (counts, digest) = (case.counts(), case.digest());
-    let mut text = format!(
-        "{} spans from {} services: {} {noun}\n",
-        counts.events,
-        counts.entities,
-        findings.len()
-    );
+pub(super) fn summary(case: &CaseFile, findings: usize) -> String {
+    let noun = if case.parameters().evidence_only { "candidate" } else { "episode" };
+    format!(
+        "{} from {}: {}",
+        counted(case.counts().events.into(), "span"),
+        counted(case.counts().entities.into(), "service"),
+        counted(findings as u64, noun),
+    )
+}
+
+pub(super) fn analysis(case: &CaseFile) -> Report {
+    let key = if case.parameters().evidence_only { "candidates" } else { "incidents" };
+    let (findings, counts, digest) = (findings(case), case.counts(), case.digest());
+    let mut text = summary(case, findings.len()) + "\n";
     if !findings.is_empty() {
         let _ = writeln!(
             text,

@@ -70,6 +70,9 @@ pub(crate) struct Analyze {
     /// Write the case file here
     #[arg(long, value_name = "CASE.json")]
     out: Option<PathBuf>,
+    /// Write a report with a timeline and the service graph here
+    #[arg(long, value_name = "REPORT.html")]
+    html: Option<PathBuf>,
     /// The detectors
     #[arg(long, value_enum, ignore_case = true, default_value = "learned")]
     profile: Detectors,
@@ -81,9 +84,6 @@ pub(crate) struct Analyze {
     #[arg(long, value_name = "DIR")]
     dump: Option<PathBuf>,
 
-    /// Write a report with a timeline and the service graph here
-    #[arg(long, value_name = "REPORT.html", help_heading = LEARNED)]
-    html: Option<PathBuf>,
     /// The evidence that raises an alarm; less is more sensitive [default: 16]
     #[arg(long, value_name = "NATS", help_heading = LEARNED)]
     #[arg(value_parser = value_parser!(u16).range(1..))]
@@ -174,7 +174,8 @@ impl Analyze {
         let (spans, baseline) = self.evidence.read(session)?;
         let mut analyzer = analyzer(session, diagnosis_job(&spans, baseline.as_ref()))?;
         let case = analyzer.diagnose(&spans, baseline.as_ref(), &settings).map_err(failure)?;
-        report::warn_of_blind_spots(&case, &spans, baseline.as_ref());
+        let warnings = report::blind_spots(&case, &spans, baseline.as_ref());
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         if let Some(dir) = &self.dump {
             dump::write_learned(dir, &case)?;
         }
@@ -183,15 +184,14 @@ impl Analyze {
         }
         let summary = report::summary(&case, &spans, baseline.as_ref());
         if let Some(path) = &self.html {
-            files::replace(path, |file| html::write(file, &case, &summary))?;
+            files::replace(path, |file| html::learned::write(file, &case, &summary, &warnings))?;
         }
-        Ok(report::diagnosis(&case, &summary))
+        Ok(report::diagnosis(&case, &summary, &warnings))
     }
 
     fn classic(&self, profile: Profile, session: &Session) -> Result<Report, Failure> {
         let others = [
             ("baseline", !self.evidence.baseline.is_empty()),
-            ("html", self.html.is_some()),
             ("threshold", self.threshold.is_some()),
             ("margin-us", self.margin_us.is_some()),
         ];
@@ -206,13 +206,17 @@ impl Analyze {
         };
         let (spans, _) = self.evidence.read(session)?;
         let mut analyzer = analyzer(session, Analyzer::job(spans.len(), &parameters))?;
-        let case = match &self.dump {
-            None => analyzer.analyze(&spans, &parameters).map_err(failure)?,
-            Some(dir) => {
-                let (case, tables) = analyzer.audit(&spans, &parameters).map_err(failure)?;
+        let case = if self.dump.is_none() && self.html.is_none() {
+            analyzer.analyze(&spans, &parameters).map_err(failure)?
+        } else {
+            let (case, tables) = analyzer.audit(&spans, &parameters).map_err(failure)?;
+            if let Some(dir) = &self.dump {
                 dump::write(dir, &tables, profile)?;
-                case
             }
+            if let Some(path) = &self.html {
+                files::replace(path, |file| html::classic::write(file, &case, &spans, &tables))?;
+            }
+            case
         };
         if let Some(out) = &self.out {
             files::replace(out, |file| file.write_all(&case.to_json()))?;

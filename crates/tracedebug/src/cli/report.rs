@@ -4,12 +4,16 @@ use std::fmt::Write;
 
 use gpu_core::cli::{Report, json};
 use serde_json::Value;
-use tracedebug::{Alarm, Diagnosis, Incident, Operation, Percentiles, Spans, Stats, Symptom};
+use tracedebug::{
+    Alarm, Diagnosis, Incident, Operation, Percentiles, Spans, Stats, Suspect, Symptom,
+};
 
 /// Incidents, and suspects and callers of each, that the terminal shows. The JSON has them all.
 const LISTED: usize = 5;
 /// With fewer traces than this to learn from, few operations get a limit.
 const FEW_TRACES: u64 = 20;
+/// A window's evidence is capped, so in fewer windows than this a plain fault may raise no alarm.
+const FEW_WINDOWS: usize = 5;
 
 pub(super) fn stats(spans: &Spans) -> Report {
     let stats @ Stats { records, duplicates, traces, services, errors, orphans, .. } =
@@ -42,21 +46,36 @@ pub(super) fn stats(spans: &Spans) -> Report {
 }
 
 /// Finding nothing must not pass for health where nothing could have been found.
-pub(super) fn warn_of_blind_spots(case: &Diagnosis, spans: &Spans, baseline: Option<&Spans>) {
+pub(super) fn blind_spots(
+    case: &Diagnosis,
+    spans: &Spans,
+    baseline: Option<&Spans>,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
     let reference = baseline.unwrap_or(spans);
     if let traces @ ..FEW_TRACES = reference.stats().traces {
-        tracing::warn!("{} is too few to learn what is normal", counted(traces, "trace"));
+        warnings.push(format!("{} is too few to learn what is normal", counted(traces, "trace")));
+    }
+    let mut windows = foldhash::HashSet::default();
+    if case.windows().all(|row| !windows.insert(row.window) || windows.len() < FEW_WINDOWS) {
+        warnings.push(format!(
+            "all traces start in {}, so a fault may be missed; give a longer export or a shorter --window-ms",
+            counted(windows.len() as u64, "window"),
+        ));
     }
     let unknown = |name: &&String| reference.services().binary_search(name).is_err();
     let unknown: Vec<_> = case.services().iter().filter(unknown).collect();
     if !unknown.is_empty() {
         let (count, first) =
             (counted(unknown.len() as u64, "service"), &unknown[..unknown.len().min(LISTED)]);
-        tracing::warn!("the baseline lacks {count}, of which only errors are watched: {first:?}");
+        warnings.push(format!(
+            "the baseline lacks {count}, of which only errors are watched: {first:?}"
+        ));
     }
+    warnings
 }
 
-fn counted(count: u64, noun: &str) -> String {
+pub(super) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -108,6 +127,15 @@ pub(super) fn finding(alarm: &Alarm) -> String {
     format!("{affected} of {traces} {what} {place}")
 }
 
+/// A suspect's strongest alarm. If that is a caller's who misses it, its own drop comes first.
+pub(super) fn findings(incident: &Incident, suspect: &Suspect) -> Vec<String> {
+    let in_suspect = |alarm: &Alarm| alarm.service.as_ref() == Some(&suspect.service);
+    let from_caller = !suspect.alarm.network && !in_suspect(&suspect.alarm);
+    let mut drops = incident.alarms.iter().filter(|alarm| alarm.symptom == Symptom::TrafficDrop);
+    let own = drops.find(|alarm| from_caller && in_suspect(alarm));
+    own.into_iter().chain([&suspect.alarm]).map(finding).collect()
+}
+
 pub(super) fn milliseconds(us: u64) -> String {
     format!("{:.*}", if us < 1000 { 2 } else { usize::from(us < 100_000) }, us as f64 / 1e3)
 }
@@ -127,8 +155,8 @@ fn describe(number: usize, incident: &Incident) -> Vec<String> {
     let mut lines = vec![
         format!("{number}. {}: {}", first.service, symptoms.join(", ")),
         format!("   {}", period(incident)),
-        format!("   {}", finding(&first.alarm)),
     ];
+    lines.extend(findings(incident, first).iter().map(|finding| format!("   {finding}")));
     if let Some(operation) = &first.operation {
         let change = |of: fn(&Percentiles) -> u64| {
             let before =
@@ -167,7 +195,7 @@ fn in_seconds(value: Value) -> Value {
     }
 }
 
-pub(super) fn diagnosis(case: &Diagnosis, summary: &str) -> Report {
+pub(super) fn diagnosis(case: &Diagnosis, summary: &str, warnings: &[String]) -> Report {
     let mut text = format!("{summary}\n\n");
     for (incident, number) in case.incidents().iter().take(LISTED).zip(1..) {
         for line in describe(number, incident) {
@@ -183,5 +211,11 @@ pub(super) fn diagnosis(case: &Diagnosis, summary: &str) -> Report {
     let _ = write!(text, "digest {}", case.digest());
     let mut file = json!(case);
     let (counts, incidents) = (file["counts"].take(), in_seconds(file["incidents"].take()));
-    Report::new(json!({ "digest": case.digest(), "counts": counts, "incidents": incidents }), text)
+    let fields = json!({
+        "digest": case.digest(),
+        "counts": counts,
+        "incidents": incidents,
+        "warnings": warnings,
+    });
+    Report::new(fields, text)
 }

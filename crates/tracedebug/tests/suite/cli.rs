@@ -6,6 +6,8 @@ use gpu_core::Backend;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::shop::{SHOP, Trouble, only};
+
 /// A folder that holds the example.
 struct Folder {
     dir: TempDir,
@@ -135,9 +137,38 @@ fn names_stay_text_in_the_report() {
     let hostile =
         folder.read("spans.csv").replace(",payments,Charge", ",<img src='x'>\x1b,</svg><script>");
     folder.write("hostile.csv", &hostile);
-    assert_eq!(folder.run("analyze hostile.csv --html report.html").0, 0);
-    let page = folder.read("report.html");
-    assert!(page.contains("<h1>Likely cause: &#60;img src=&#39;x&#39;&#62;\u{fffd}</h1>"));
-    assert!(!["<img", "<script", "\x1b", "http:", "https:"].iter().any(|text| page.contains(text)));
-    assert_eq!(page.matches("</svg>").count(), 2);
+    let name = "&#60;img src=&#39;x&#39;&#62;\u{fffd}";
+    for (profile, wanted) in [
+        ("learned", format!("<h1>Likely cause: {name}</h1>")),
+        ("d16", format!("<th>1<td class=\"figure\">{name}<")),
+    ] {
+        let command = format!("analyze hostile.csv --profile {profile} --html report.html");
+        assert_eq!(folder.run(&command).0, 0);
+        let page = folder.read("report.html");
+        assert!(page.contains(&wanted) && page.contains("class=\"marked\""), "{page}");
+        assert!(
+            !["<img", "<script", "\x1b", "http:", "https:"].iter().any(|text| page.contains(text))
+        );
+        assert_eq!(page.matches("</svg>").count(), 2);
+    }
+}
+
+#[test]
+fn too_few_windows_do_not_pass_for_health() {
+    let folder = Folder::new(&Backend::cpu());
+    let (_, report) = folder.run("analyze spans.csv --window-ms 60000 --html report.html");
+    let warning = report["warnings"][0].as_str().unwrap();
+    assert!(warning.starts_with("all traces start in 3 windows"), "{warning}");
+    assert!(folder.read("report.html").contains(warning));
+    assert_eq!(folder.run("analyze spans.csv").1["warnings"], Value::Array(Vec::new()));
+}
+
+#[test]
+fn the_report_says_that_a_silent_suspect_is_missing() {
+    let folder = Folder::new(&Backend::cpu());
+    let silent = Trouble { silent: true, ..Trouble::default() };
+    folder.write("silent.csv", &SHOP.csv(0..200, only("c", 120..200, silent)));
+    assert_eq!(folder.run("analyze silent.csv --html report.html").0, 0);
+    let both = "expected traces are missing in c; 240 of 240 traces make unusual calls in b";
+    assert!(folder.read("report.html").contains(both));
 }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use tracedebug::{Call, Diagnosis};
+use tracedebug::Call;
 
-use super::{LISTED, Text, label};
+use super::{Picture, Text, label};
 
 const BOX_WIDTH: usize = 190;
 const BOX_HEIGHT: usize = 24;
@@ -32,11 +32,11 @@ fn depths(nodes: usize, links: &[(usize, usize, &Call)]) -> Vec<usize> {
     depths.into_iter().flatten().collect()
 }
 
-pub(super) fn write(out: &mut dyn Write, case: &Diagnosis, services: &[u16]) -> io::Result<()> {
-    let name = |service: u16| &case.services()[usize::from(service)];
+pub(super) fn write(out: &mut dyn Write, picture: &Picture, services: &[u16]) -> io::Result<()> {
+    let name = |service: u16| &*picture.services[usize::from(service)];
     let node = |service: u16| services.iter().position(|&drawn| drawn == service);
-    let links: Vec<_> = case
-        .calls()
+    let links: Vec<_> = picture
+        .calls
         .iter()
         .filter_map(|call| Some((node(call.caller)?, node(call.callee)?, call)))
         .collect();
@@ -57,10 +57,6 @@ pub(super) fn write(out: &mut dyn Write, case: &Diagnosis, services: &[u16]) -> 
          markerUnits=\"userSpaceOnUse\" orient=\"auto\"><path d=\"M0 0L8 4L0 8z\" fill=\"#5b6575\"/></marker>",
         ROW * tallest,
     )?;
-    let incidents = || case.incidents().iter().take(LISTED);
-    let alarmed: foldhash::HashSet<_> = (incidents().flat_map(|incident| &incident.alarms))
-        .filter_map(|alarm| alarm.service.as_ref().zip(alarm.callee.as_ref()))
-        .collect();
     for &(from, to, call) in &links {
         let ((x0, y0), (x1, y1)) = (corner(from), corner(to));
         let (x0, y0, y1) = (x0 + BOX_WIDTH, y0 + BOX_HEIGHT / 2, y1 + BOX_HEIGHT / 2);
@@ -70,7 +66,7 @@ pub(super) fn write(out: &mut dyn Write, case: &Diagnosis, services: &[u16]) -> 
         let (caller, callee) = (name(call.caller), name(call.callee));
         let class = match call.count {
             0 => "gone",
-            _ if alarmed.contains(&(caller, callee)) => "alarmed",
+            _ if picture.slow_links.contains(&(caller, callee)) => "alarmed",
             _ => "",
         };
         writeln!(
@@ -84,8 +80,9 @@ pub(super) fn write(out: &mut dyn Write, case: &Diagnosis, services: &[u16]) -> 
         )?;
     }
     for (node, &service) in services.iter().enumerate() {
-        let ranks =
-            incidents().filter_map(|i| i.suspects.iter().position(|s| s.service == *name(service)));
+        let ranks = picture.incidents.iter().filter_map(|(_, suspects)| {
+            suspects.iter().position(|&suspect| suspect == name(service))
+        });
         let class = ranks.min().map_or("", |rank| if rank == 0 { "first" } else { "suspect" });
         let (x, y) = corner(node);
         writeln!(
@@ -98,9 +95,5 @@ pub(super) fn write(out: &mut dyn Write, case: &Diagnosis, services: &[u16]) -> 
             label(name(service)),
         )?;
     }
-    writeln!(
-        out,
-        "</svg><p class=\"note\">Red boxes are first suspects, amber ones the others. Red arrows are \
-         slow links; dashed ones are only in the baseline.</p>"
-    )
+    writeln!(out, "</svg><p class=\"note\">{}</p>", picture.legends[1])
 }

@@ -2,9 +2,7 @@
 
 use std::io::{self, Write};
 
-use tracedebug::Diagnosis;
-
-use super::{LISTED, label};
+use super::{Picture, Row, label};
 use crate::cli::report::moment;
 
 const MOST_COLUMNS: u64 = 90;
@@ -14,14 +12,16 @@ const LEFT: f64 = 200.;
 const WIDTH: f64 = 890.;
 const TOP: usize = 24;
 const ROW: usize = 16;
+/// The room that an incident's number takes. Of two that are closer, only the first is numbered.
+const NUMBER_WIDTH: f64 = 18.;
 const TIME_LABELS: u64 = 4;
 
 /// The windows that have traces, each with its position on an axis from which long gaps are cut.
 struct Axis(Vec<(u64, u64)>);
 
 impl Axis {
-    fn new(case: &Diagnosis) -> Self {
-        let windows: foldhash::HashSet<u64> = case.windows().map(|row| row.window).collect();
+    fn new(rows: &[Row]) -> Self {
+        let windows: foldhash::HashSet<u64> = rows.iter().map(|row| row.window).collect();
         let mut places: Vec<(u64, u64)> = windows.into_iter().map(|window| (window, 0)).collect();
         places.sort_unstable();
         for next in 1..places.len() {
@@ -37,24 +37,24 @@ impl Axis {
     }
 }
 
-pub(super) fn write(out: &mut dyn Write, case: &Diagnosis, services: &[u16]) -> io::Result<()> {
-    let (axis, window_ms) = (Axis::new(case), u64::from(case.settings().window_ms));
+pub(super) fn write(out: &mut dyn Write, picture: &Picture, services: &[u16]) -> io::Result<()> {
+    let (axis, window_ms) = (Axis::new(&picture.rows), picture.window_ms);
     let Some(length) = axis.0.last().map(|last| last.1 + 1) else { return Ok(()) };
     let step = length.div_ceil(MOST_COLUMNS);
     let columns = length.div_ceil(step);
     let x = |position: u64| LEFT + WIDTH * position as f64 / (columns * step) as f64;
-    let mut rows = vec![None; case.services().len()];
+    let mut rows = vec![None; picture.services.len()];
     services.iter().enumerate().for_each(|(row, &service)| rows[usize::from(service)] = Some(row));
     // For each cell, traces and marked traces in the service, and on the links into it.
     let mut cells = vec![vec![[(0, 0); 2]; columns as usize]; services.len()];
-    for window in case.windows() {
-        let Some(row) = rows[usize::from(window.callee().unwrap_or(window.service))] else {
+    for window in &picture.rows {
+        let Some(row) = rows[usize::from(window.service)] else {
             continue;
         };
         let cell = &mut cells[row][(axis.position(window.window) / step) as usize];
-        let (traces, marked) = &mut cell[usize::from(window.callee().is_some())];
-        *traces += u64::from(window.traces);
-        *marked += u64::from(window.slow.max(window.failed).max(window.odd));
+        let (traces, marked) = &mut cell[usize::from(window.link)];
+        *traces += u64::from(window.observed);
+        *marked += u64::from(window.marked);
     }
 
     let bottom = TOP + ROW * services.len();
@@ -64,7 +64,7 @@ pub(super) fn write(out: &mut dyn Write, case: &Diagnosis, services: &[u16]) -> 
         bottom + 20
     )?;
     for (row, (&service, cells)) in services.iter().zip(cells).enumerate() {
-        let (y, name) = (TOP + ROW * row, label(&case.services()[usize::from(service)]));
+        let (y, name) = (TOP + ROW * row, label(&picture.services[usize::from(service)]));
         writeln!(
             out,
             "<text x=\"{}\" y=\"{}\" text-anchor=\"end\">{name}</text>",
@@ -86,15 +86,24 @@ pub(super) fn write(out: &mut dyn Write, case: &Diagnosis, services: &[u16]) -> 
             }
         }
     }
-    for (incident, number) in case.incidents().iter().take(LISTED).zip(1..) {
-        let start = x(axis.position(incident.start_unix_ms / window_ms));
-        let width = x(axis.position(incident.end_unix_ms / window_ms - 1) + 1) - start;
-        writeln!(
+    let mut numbered: Vec<f64> = Vec::new();
+    for ((windows, _), number) in picture.incidents.iter().zip(1..) {
+        let start = x(axis.position(windows.start));
+        let width = x(axis.position(windows.end - 1) + 1) - start;
+        write!(
             out,
-            "<a href=\"#incident-{number}\"><text x=\"{start:.1}\" y=\"12\">{number}</text>\
-             <rect class=\"band\" x=\"{start:.1}\" y=\"16\" width=\"{width:.1}\" height=\"4\"/></a>\
-             <path class=\"onset\" d=\"M{start:.1} 16V{bottom}\"/>",
+            "<a href=\"#incident-{number}\">\
+             <rect class=\"band\" x=\"{start:.1}\" y=\"16\" width=\"{width:.1}\" height=\"4\"/>",
         )?;
+        if numbered.iter().all(|other| (other - start).abs() >= NUMBER_WIDTH) {
+            numbered.push(start);
+            write!(
+                out,
+                "<text x=\"{start:.1}\" y=\"12\">{number}</text>\
+                 <path class=\"onset\" d=\"M{start:.1} 16V{bottom}\"/>",
+            )?;
+        }
+        writeln!(out, "</a>")?;
     }
     for part in 0..TIME_LABELS.min(length) {
         let wanted = length * part / TIME_LABELS.min(length);
@@ -104,8 +113,7 @@ pub(super) fn write(out: &mut dyn Write, case: &Diagnosis, services: &[u16]) -> 
     }
     writeln!(
         out,
-        "</svg><p class=\"note\">Red is the share of traces that are slow, failed or unusual in a \
-         service or on the way into it. Blank is no traffic; long gaps are shortened. Numbered bars \
-         are incidents.</p>"
+        "</svg><p class=\"note\">{} Blank is no traffic; long gaps are shortened.</p>",
+        picture.legends[0]
     )
 }
