@@ -3,12 +3,12 @@
 use std::io;
 use std::path::PathBuf;
 
-use circuit::{Evaluator, Plan, Query, Real, apply_evidence};
+use circuit::{Evaluator, Plan, Query, Real};
 use gpu_core::cli::{Failure, Report, Session, json};
 use gpu_core::files;
 use rayon::prelude::*;
 
-use super::input::{Smoothing, Weighted, failure, in_option};
+use super::input::{Smoothing, Weighted, failure};
 use super::table::{Output, Table};
 
 /// Weights that are evaluated and written at a time, or a 64th of the memory limit's bytes if less.
@@ -61,9 +61,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<Report, Failure> {
     args.input.check_output(&args.out)?;
     super::input::check_output(&args.out, &args.rows)?;
     let (loaded, defaults, table) = args.input.load_after(session, |variables| {
-        let mut trial = vec![1.0; 2 * variables as usize];
-        apply_evidence(&mut trial, &args.input.evidence.literals)
-            .map_err(in_option("--evidence"))?;
+        args.smoothing.check(variables)?;
         Table::read(&args.rows, variables)
     })?;
     let query = match args.query {
@@ -137,7 +135,7 @@ impl Job<'_> {
     ) -> Result<Vec<T>, Failure> {
         let mut weights = self.defaults.clone();
         self.table.fill(row, &mut weights);
-        apply_evidence(&mut weights, &self.args.input.evidence.literals).map_err(failure)?;
+        let weights = self.args.input.conditioned(weights)?;
         let refuse = |weight| {
             let cause =
                 format!("row {row} has the weight {weight:e}, which is outside the range of --f32");

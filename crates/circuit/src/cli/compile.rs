@@ -19,7 +19,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, session: &Session) -> Result<Report, Failure> {
     args.source.check_output(&args.out)?;
-    let circuit = args.source.load(session)?.circuit;
+    let circuit = args.source.load(&[], session)?.circuit;
     files::replace(&args.out, |out| circuit.write_d4(out).map_err(io::Error::other))?;
     let (out, variables) = (args.out.display().to_string(), circuit.variables());
     let text = format!(

@@ -3,7 +3,7 @@
 use circuit::CountOptions;
 use gpu_core::cli::{Failure, Report, Session, json};
 
-use super::input::{Evidence, Source, in_option, memory_limit};
+use super::input::{Evidence, Source, failure, memory_limit};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,13 +17,13 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, session: &Session) -> Result<Report, Failure> {
-    let loaded = args.source.load(session)?;
+    let loaded = args.source.load(&args.evidence.literals, session)?;
     let options = CountOptions {
         evidence: &args.evidence.literals,
         per_variable: args.per_variable,
         memory_limit: memory_limit(session),
     };
-    let counts = loaded.circuit.count(&options).map_err(in_option("--evidence"))?;
+    let counts = loaded.circuit.count(&options).map_err(failure)?;
     let (count, variables) = (counts.models.to_string(), loaded.circuit.variables());
     let mut fields = json!({ "count": count, "variables": variables });
     let mut text = format!("variables  {variables}\nmodels     {count}\n");

@@ -46,7 +46,7 @@ pub(crate) struct Weighted {
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
     #[command(flatten)]
-    pub(crate) evidence: Evidence,
+    evidence: Evidence,
 }
 
 #[derive(clap::Args)]
@@ -66,6 +66,22 @@ pub(crate) struct Loaded {
 enum Contents {
     Formula(Cnf),
     Circuit(Circuit),
+}
+
+impl Contents {
+    fn variables(&self) -> u32 {
+        match self {
+            Self::Formula(cnf) => cnf.variables(),
+            Self::Circuit(circuit) => circuit.variables(),
+        }
+    }
+}
+
+/// Checks that the literals given to `option` name declared variables.
+fn check_literals(option: &str, literals: &[i32], variables: u32) -> Result<(), Failure> {
+    Cnf::new(variables)
+        .and_then(|mut trial| trial.add_clause(literals))
+        .map_err(|error| Failure::input(format!("{option}: {error}")))
 }
 
 fn seconds(text: &str) -> Result<Duration, Box<dyn std::error::Error + Send + Sync>> {
@@ -88,11 +104,14 @@ pub(crate) fn check_output(out: &Path, input: &Path) -> Result<(), Failure> {
 
 impl Source {
     pub(crate) fn check_output(&self, out: &Path) -> Result<(), Failure> {
-        check_output(out, &self.file)
+        self.vtree().iter().chain([&self.file]).try_for_each(|input| check_output(out, input))
     }
 
-    pub(crate) fn load(&self, session: &Session) -> Result<Loaded, Failure> {
-        self.compile(self.read(None)?, session)
+    /// Checks `evidence` first, since compiling may take long.
+    pub(crate) fn load(&self, evidence: &[i32], session: &Session) -> Result<Loaded, Failure> {
+        let contents = self.read(None)?;
+        check_literals("--evidence", evidence, contents.variables())?;
+        self.compile(contents, session)
     }
 
     /// `hint` is the variable count to use if nothing else gives one.
@@ -139,12 +158,16 @@ impl Source {
         }
     }
 
-    /// The variable count of the vtree beside the file, if there is one.
-    fn vtree_variables(&self) -> Result<Option<u32>, Failure> {
+    /// The vtree beside the file, if there is one.
+    fn vtree(&self) -> Option<PathBuf> {
         let is_gzipped = self.file.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz"));
         let plain = if is_gzipped { self.file.with_extension("") } else { self.file.clone() };
         let candidates = ["vtree", "vtree.gz"].map(|end| plain.with_extension(end));
-        let Some(path) = candidates.iter().find(|path| path.exists()) else {
+        candidates.into_iter().find(|path| path.exists())
+    }
+
+    fn vtree_variables(&self) -> Result<Option<u32>, Failure> {
+        let Some(path) = &self.vtree() else {
             return Ok(None);
         };
         let declared = vtree_variables(&files::read_text(path)?);
@@ -154,17 +177,20 @@ impl Source {
 
 impl Weighted {
     pub(crate) fn check_output(&self, out: &Path) -> Result<(), Failure> {
-        self.weights
-            .iter()
-            .chain([&self.source.file])
-            .try_for_each(|input| check_output(out, input))
+        self.source.check_output(out)?;
+        self.weights.iter().try_for_each(|input| check_output(out, input))
     }
 
     /// The circuit, and one row of weights with the evidence in it.
     pub(crate) fn load(&self, session: &Session) -> Result<(Loaded, Vec<f64>), Failure> {
-        let (contents, mut row) = self.read()?;
-        apply_evidence(&mut row, &self.evidence.literals).map_err(in_option("--evidence"))?;
-        Ok((self.source.compile(contents, session)?, row))
+        let (loaded, row, ()) = self.load_after(session, |_| Ok(()))?;
+        Ok((loaded, self.conditioned(row)?))
+    }
+
+    /// `row` with the evidence in it.
+    pub(crate) fn conditioned(&self, mut row: Vec<f64>) -> Result<Vec<f64>, Failure> {
+        apply_evidence(&mut row, &self.evidence.literals).map_err(failure)?;
+        Ok(row)
     }
 
     /// Like [`Weighted::load`] without the evidence, but first gives `check` the variable count.
@@ -174,7 +200,8 @@ impl Weighted {
         check: impl FnOnce(u32) -> Result<T, Failure>,
     ) -> Result<(Loaded, Vec<f64>, T), Failure> {
         let (contents, row) = self.read()?;
-        let checked = check(row.len() as u32 / 2)?;
+        check_literals("--evidence", &self.evidence.literals, contents.variables())?;
+        let checked = check(contents.variables())?;
         Ok((self.source.compile(contents, session)?, row, checked))
     }
 
@@ -193,11 +220,13 @@ impl Weighted {
 }
 
 impl Smoothing {
+    pub(crate) fn check(&self, variables: u32) -> Result<(), Failure> {
+        check_literals("--smooth-only", self.smooth_only.as_deref().unwrap_or_default(), variables)
+    }
+
     pub(crate) fn plan(&self, circuit: &Circuit, query: Query) -> Result<Plan, Failure> {
         match &self.smooth_only {
-            Some(chosen) => {
-                Plan::smoothing(circuit, query, chosen).map_err(in_option("--smooth-only"))
-            }
+            Some(chosen) => Plan::smoothing(circuit, query, chosen).map_err(failure),
             None => Plan::new(circuit, query).map_err(failure),
         }
     }
@@ -219,14 +248,6 @@ pub(crate) fn failure(error: Error) -> Failure {
     match error {
         Error::MemoryLimit { .. } => Failure::job(format!("{error}; raise it with --memory-limit")),
         _ => Failure::job(error),
-    }
-}
-
-/// For a job that takes literals from `option`.
-pub(crate) fn in_option(option: &str) -> impl Fn(Error) -> Failure {
-    move |error| match error {
-        Error::Literal { .. } => Failure::input(format!("{option}: {error}")),
-        _ => failure(error),
     }
 }
 

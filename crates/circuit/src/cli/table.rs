@@ -36,9 +36,9 @@ enum Fault {
         "line {line}: the first row must name each column's literal once, such as `1,2,-2`, with \
          variables from 1 to {variables}; found `{}`", found.escape_debug()
     )]
-    Header { line: u64, variables: u32, found: String },
+    Header { line: usize, variables: u32, found: String },
     #[error("line {line}: expected {expected} columns, found {found}")]
-    Width { line: u64, expected: usize, found: usize },
+    Width { line: usize, expected: usize, found: usize },
     #[error("{place}, literal {literal}: {cause}")]
     Value { place: String, literal: i64, cause: Box<dyn std::error::Error> },
     #[error(
@@ -47,6 +47,8 @@ enum Fault {
         variables
     )]
     Shape { shape: Vec<u64>, variables: u32 },
+    #[error("the array's shape is too large for any file")]
+    Overflow,
     #[error("the array must hold float32 or float64, not {0}")]
     Type(String),
     #[error("the array cannot be read: {0}")]
@@ -58,6 +60,23 @@ enum Fault {
 /// The literal at a place in a row of weights.
 fn literal(place: usize) -> i64 {
     (place as i64 / 2 + 1) * if place.is_multiple_of(2) { 1 } else { -1 }
+}
+
+/// The line of the record after byte `offset`. The reader's own count misses the line ends that it
+/// skips in front of a record: blank lines, and the second half of CRLF.
+fn line_after(text: &str, offset: usize) -> usize {
+    let skipped = text.bytes().skip(offset).take_while(|byte| b"\r\n".contains(byte)).count();
+    let end = if text.contains('\n') { b'\n' } else { b'\r' };
+    1 + text.bytes().take(offset + skipped).filter(|&byte| byte == end).count()
+}
+
+/// Whether the dimensions in an array's header multiply beyond 64 bits, which `npyz` does not check.
+fn shape_overflows(start: &[u8]) -> bool {
+    let header = String::from_utf8_lossy(start);
+    let shape = header.split_once("shape").and_then(|(_, rest)| rest.split(')').next());
+    let sizes = shape.unwrap_or_default().split(['(', ',']);
+    let mut sizes = sizes.filter_map(|size| size.trim().parse::<u64>().ok());
+    sizes.try_fold(1u64, |product, size| product.checked_mul(size.max(1))).is_none()
 }
 
 impl Column {
@@ -77,11 +96,14 @@ impl Column {
 impl Table {
     pub(crate) fn read(path: &Path, variables: u32) -> Result<Self, Failure> {
         let mut file = files::open(path)?;
-        let start =
-            file.fill_buf().map_err(|source| FileError::Read { path: path.into(), source })?;
+        let unreadable = |source| FileError::Read { path: path.into(), source };
+        let start = file.fill_buf().map_err(unreadable)?;
         let table = match start.starts_with(NPY_MAGIC) {
+            true if shape_overflows(start) => Err(Fault::Overflow),
             true => Self::from_npy(file, variables),
-            false => Self::from_csv(&files::read_text(path)?, variables),
+            false if path.is_file() => Self::from_csv(&files::read_text(path)?, variables),
+            // Opening a pipe again would lose what was just read from it.
+            false => Self::from_csv(&io::read_to_string(file).map_err(unreadable)?, variables),
         };
         table.map_err(|fault| Failure::input(fault).in_file(path))
     }
@@ -102,7 +124,7 @@ impl Table {
 
     fn from_csv(text: &str, variables: u32) -> Result<Self, Fault> {
         // The header holds only integers, so its separator is plain to see.
-        let header = text.trim_start().lines().next().unwrap_or_default();
+        let header = text.trim_start().split(['\r', '\n']).next().unwrap_or_default();
         let separator = header.bytes().find(|byte| b",;\t".contains(byte));
         let separator = separator.unwrap_or(if header.trim().contains(' ') { b' ' } else { b';' });
         let mut options = csv::ReaderBuilder::new();
@@ -110,7 +132,7 @@ impl Table {
         let (mut columns, mut values) = (Vec::new(), Vec::new());
         for record in options.from_reader(text.as_bytes()).records() {
             let record = record?;
-            let line = record.position().map_or(0, csv::Position::line);
+            let line = || line_after(text, record.position().map_or(0, |at| at.byte() as usize));
             let mut cells: Vec<&str> =
                 record.iter().filter(|cell| separator != b' ' || !cell.is_empty()).collect();
             while cells.pop_if(|cell| cell.is_empty()).is_some() {}
@@ -118,14 +140,18 @@ impl Table {
                 continue;
             } else if columns.is_empty() {
                 let refuse = |found: &str| Fault::Header {
-                    line,
+                    line: line(),
                     variables,
                     found: found.chars().take(40).collect(),
                 };
                 columns = Self::columns(&cells, variables).map_err(refuse)?;
                 continue;
             } else if cells.len() != columns.len() {
-                return Err(Fault::Width { line, expected: columns.len(), found: cells.len() });
+                return Err(Fault::Width {
+                    line: line(),
+                    expected: columns.len(),
+                    found: cells.len(),
+                });
             }
             for (cell, column) in cells.into_iter().zip(&columns) {
                 // Semicolons are what spreadsheets use where the comma is the decimal mark.
@@ -136,7 +162,7 @@ impl Table {
                 values.push(
                     value.map_err(Into::into).and_then(|value| column.check(value)).map_err(
                         |cause| Fault::Value {
-                            place: format!("line {line}"),
+                            place: format!("line {}", line()),
                             literal: literal(column.place),
                             cause,
                         },

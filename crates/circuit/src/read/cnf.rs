@@ -43,12 +43,18 @@ impl Cnf {
     /// Reads DIMACS text. A wrong clause count in its header is common, and only draws a warning.
     pub fn parse(text: &str) -> Result<Self> {
         let mut reader = Reader::default();
+        let mut records = lines(text)?;
         // SATLIB's files end with a `%` line and a stray 0.
-        let mut records = lines(text)?.take_while(|record| record.head != "%");
-        let last_line = records.try_fold(0, |_, record| {
+        let mut body = records.by_ref().take_while(|record| record.head != "%");
+        let last_line = body.try_fold(0, |_, record| {
             let line = record.line;
             record.read(|record| reader.add(record)).map(|()| line)
         })?;
+        for record in records.filter(|record| !record.is_comment()) {
+            if let Some(word) = [record.head].into_iter().chain(record.rest).find(|&w| w != "0") {
+                return Err(unexpected("the end of the file after `%`", word).at(record.line));
+            }
+        }
         let Reader { mut cnf, declared_clauses, mut names, has_support } = reader;
         let declared = declared_clauses.ok_or(Error::Missing("the `p cnf` header"))?;
         cnf.weights = Weights::parse(text)?;

@@ -70,6 +70,45 @@ fn an_sdd_takes_its_variable_count_from_the_vtree_beside_it() {
     fs::write(folder.join("one.vtree"), "vtree 3\nL 0 1\nL 2 2\nI 1 0 2\n").unwrap();
     assert_ln_close(run(folder, "wmc one.sdd").1["ln_wmc"].as_f64().unwrap(), 2f64.ln());
     assert_refused(folder, "wmc one.sdd --vars 3", "one.vtree: the file declares 2");
+    for command in ["compile", "sample"] {
+        assert_refused(folder, &format!("{command} one.sdd --out one.vtree"), "would replace");
+    }
+}
+
+#[test]
+fn clauses_after_the_end_mark_are_refused() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    fs::write(folder.join("in"), "p cnf 2 1\n1 0\n%\n0\nc done\n").unwrap();
+    assert_eq!(run(folder, "count in").1["count"], "2");
+    fs::write(folder.join("in"), "p cnf 2 2\n1 0\n%\n2 0\n").unwrap();
+    assert_refused(folder, "count in", "in: line 4: expected the end of the file");
+}
+
+#[test]
+fn options_are_checked_before_compiling() {
+    let folder = example();
+    let batch = "batch --rows rain.csv --out out";
+    let evidence = ["count", "wmc", "explain", "sample", batch].map(|name| (name, "--evidence"));
+    for (name, option) in evidence.into_iter().chain(["wmc", batch].map(|n| (n, "--smooth-only"))) {
+        let line = format!("{name} trip.cnf --time-limit 0 {option} 5");
+        assert_refused(folder.path(), &line, &format!("{option}: literal 5"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_table_can_come_from_a_pipe() {
+    let folder = example();
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    std::io::Write::write_all(&mut writer, b"3\n0.25\n").unwrap();
+    drop(writer);
+    let line = "batch trip.cnf --weights trip.weights --rows /dev/stdin --out out";
+    let mut command = testing::binary(env!("CARGO_BIN_EXE_circuit"));
+    let output = command.current_dir(&folder).args(line.split(' ')).stdin(reader).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let text = fs::read_to_string(folder.path().join("out")).unwrap();
+    assert_ln_close(text.lines().nth(1).unwrap().parse().unwrap(), trip(0.25)[0]);
 }
 
 #[test]
@@ -184,11 +223,16 @@ fn a_bad_table_is_refused_with_its_place_and_keeps_the_old_output() {
         (b"1,5\n".to_vec(), "in: line 1: the first row must name"),
         (b"1,2\n0.5\n".to_vec(), "in: line 2: expected 2 columns, found 1"),
         (b"1,2\n0,0\n0,nan\n".to_vec(), "in: line 3, literal 2: expected a weight"),
+        (b"1,2\r\n0,0\r\n0,x\r\n".to_vec(), "in: line 3, literal 2"),
+        (b"1,2\r0,0\r0,x\r".to_vec(), "in: line 3, literal 2"),
+        (b"\n1,2\n\n\n0\n".to_vec(), "in: line 5: expected 2 columns"),
         (b"1,2\n2,0\n".to_vec(), "in: line 2, literal 1: 2 is not a probability"),
         (b"1,-1\n1,1e-60\n".to_vec(), "in: row 0 has the weight 1e-60"),
         (npy("(1, 3)", "False", &[0.5; 3]), "in: the array's shape is [1, 3]"),
         (npy("(1, 4)", "False", &[0.5, -0.5, 0.5, 0.5]), "in: row 0, literal 2: -0.5 is not"),
         (npy("(4000000000000, 4)", "False", &[0.5; 4]), "in: the array cannot be read"),
+        (npy("(4611686018427387904, 4)", "False", &[]), "in: the array's shape is too large"),
+        (npy("(0, 4294967296, 4294967296)", "False", &[]), "in: the array's shape is too large"),
     ] {
         fs::write(folder.join("in"), table).unwrap();
         assert_refused(folder, "batch trip.cnf --rows in --out out --f32", message);
