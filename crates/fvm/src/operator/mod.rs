@@ -31,6 +31,8 @@ pub struct Operator<R: Real> {
     components: Vec<Component>,
     /// The mass flux through the mesh's boundary faces.
     boundary_mass: Vec<f64>,
+    /// Whether outflow faces give way where the mesh cannot resolve their boundary layer.
+    pub(crate) monotone_outflow: bool,
     /// A host copy of the laws.
     laws: Vec<BoundaryLaw>,
     /// Counts the changes that can alter the matrix.
@@ -78,6 +80,7 @@ impl<R: Real> Operator<R> {
             plan: plan.clone(),
             components: vec![Component::default(); components],
             boundary_mass: Vec::new(),
+            monotone_outflow: false,
             laws: Vec::new(),
             revision: 0,
             stale: Stale { laws: true, diffusivity: false, sources: false },
@@ -211,7 +214,12 @@ impl<R: Real> Operator<R> {
         plan.check(mesh)?;
         if stale.laws {
             self.boundary_mass.resize(mesh.boundary_faces(), 0.0);
-            let laws = problem::laws(plan, mesh, components, &self.boundary_mass)?;
+            let mut laws = problem::laws(plan, mesh, components, &self.boundary_mass)?;
+            // Beyond this pull, a higher face value would lower the cell's, and a face held at zero
+            // would let nothing out. At it, the flow carries the cell's value and nothing diffuses.
+            for law in laws.iter_mut().filter(|law| self.monotone_outflow && law.mass > 0.0) {
+                law.pull = law.pull.min(law.conductance / law.mass);
+            }
             inputs.laws.write(&laws)?;
             let homogeneous = |&law| BoundaryLaw { target: 0.0, lift: 0.0, flux: 0.0, ..law };
             let slopes = |law: &BoundaryLaw| [law.pull, law.conductance, law.mass];

@@ -59,9 +59,11 @@ impl Transport {
         if scheme.correction == Correction::Deferred {
             scheme.correction = Correction::Full;
         }
+        let mut operator = Operator::new(plan, scheme, 1)?;
+        operator.monotone_outflow = true;
         Ok(Self {
             plan: plan.clone(),
-            operator: Operator::new(plan, scheme, 1)?,
+            operator,
             tolerance,
             reducer: Reducer::new(plan.backend())?,
             field: plan.zeros(1)?,

@@ -155,6 +155,21 @@ gpu_core::backend_tests! {
         }
     }
 
+    fn a_large_flow_leaves_through_a_boundary_that_is_held_at_another_value(backend) {
+        // The exact field is 1, but for a layer of thickness Γ that no centroid lies in.
+        let mesh = block(Shape::Quadrilateral, &[12, 3]);
+        let transfer = Condition::Transfer { coefficient: 5.0, ambient: 0.0 };
+        for (gamma, outlet) in [(1e-3, Condition::Value(0.0)), (0.0, Condition::Value(0.0)), (1e-3, transfer)] {
+            for scheme in [Scheme::default(), with(Convection::Upwind)] {
+                let (_, mut channel) = transport(backend, &mesh, scheme, gamma);
+                channel.operator().set_mass_flux(&mesh, &mesh.mass_flux(|_| [1.0, 0.0, 0.0])).unwrap();
+                channel.operator().set_boundary(&mesh, 0, "xmin", Condition::Value(1.0)).unwrap();
+                channel.operator().set_boundary(&mesh, 0, "xmax", outlet).unwrap();
+                assert_close(&steady(&mut channel, &mesh), &vec![1.0; mesh.cells()], 1e-6, gamma);
+            }
+        }
+    }
+
     fn every_scheme_converges_on_a_large_boundary_layer(backend) {
         let mesh = warped(Shape::Quadrilateral, 20);
         let exact = |[x, ..]: [f64; 3]| (5.0 * x).exp_m1() / 5.0_f64.exp_m1();
