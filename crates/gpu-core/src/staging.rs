@@ -9,8 +9,8 @@ use crate::buffer::Access;
 use crate::error::same_len;
 use crate::{Event, Pinned, Result, Stream, View, ViewMut};
 
-/// One slot is filled while one is queued and one crosses the bus; the fourth absorbs jitter.
-const SLOTS: usize = 4;
+/// One slot is filled while another crosses the bus; the third absorbs jitter.
+const SLOTS: usize = 3;
 /// Large enough to reach the speed of the bus and to repay waking the threads.
 const SLOT_BYTES: usize = 8 << 20;
 /// What one thread fills at a time.
@@ -19,7 +19,7 @@ const PIECE_BYTES: usize = 64 << 10;
 /// Moves ordinary host memory to and from the device at nearly the speed of the bus.
 ///
 /// All cores fill one slot of pinned memory while the previous one is copied on a second stream.
-/// Slots are pinned on first use, 32 MiB at most.
+/// Slots are pinned on first use, 24 MiB at most.
 #[derive(Debug)]
 pub struct Staging {
     stream: Stream,
@@ -58,12 +58,6 @@ impl Drop for Awaited<'_> {
     fn drop(&mut self) {
         let _ = self.0.synchronize();
     }
-}
-
-/// Makes the `copies` so far count as a write by `stream`, which other streams await.
-fn deliver<T>(copies: &Stream, stream: &Stream, target: &ViewMut<'_, T>) -> Result<()> {
-    stream.wait(&copies.queue.mark()?)?;
-    target.span.acquire(stream, Access::Write)
 }
 
 /// Cuts `0..len` into ranges that fit a slot.
@@ -130,7 +124,7 @@ impl Staging {
         Ok(Self {
             stream: stream.clone(),
             copies: stream.device().stream()?,
-            slots: [slot()?, slot()?, slot()?, slot()?],
+            slots: [slot()?, slot()?, slot()?],
         })
     }
 
@@ -185,10 +179,16 @@ impl Staging {
             let address = target.slice_mut(range.clone())?.span.address;
             // SAFETY: the range fits the target, and `_reading` awaits the copy within the borrow.
             unsafe { self.copies.start_upload(bytemuck::cast_slice(source), address) }?;
-            deliver(&self.copies, &self.stream, &target)?;
+            self.deliver(&target)?;
             arrived(target.slice_mut(..range.end)?, range)?;
         }
         Ok(())
+    }
+
+    /// Makes the copies so far count as the stream's own write, which other streams await.
+    fn deliver<T>(&self, target: &ViewMut<'_, T>) -> Result<()> {
+        self.stream.wait(&self.copies.queue.mark()?)?;
+        target.span.acquire(&self.stream, Access::Write)
     }
 
     /// Holds the copies back until earlier work on `target` is done.
@@ -211,34 +211,19 @@ impl Staging {
     ) -> Result<()> {
         let mut target = target.into();
         self.begin_upload(&target)?;
-        let ranges = chunks::<T>(target.len());
-        let mut send = |slot: &mut Slot, range: Range<usize>| {
-            let address = target.slice_mut(range.clone())?.span.address;
+        for (index, range) in chunks::<T>(target.len()).enumerate() {
+            let slot = &mut self.slots[index % SLOTS];
+            let bytes = slot.take(&self.stream, range.len() * size_of::<T>())?;
+            fill_pieces(bytemuck::cast_slice_mut(bytes), range.start, &fill);
             // SAFETY: the range fits the target, and `busy` guards the slot until the copy ends.
             unsafe {
-                self.copies.start_upload(&slot.memory[..range.len() * size_of::<T>()], address)
+                self.copies.start_upload(bytes, target.slice_mut(range.clone())?.span.address)
             }?;
             slot.busy = Some(self.copies.queue.mark()?);
-            deliver(&self.copies, &self.stream, &target)?;
-            arrived(target.slice_mut(..range.end)?, range)
-        };
-        let mut filled = None;
-        for (index, range) in ranges.enumerate() {
-            let slots = self.slots.get_disjoint_mut([index % SLOTS, (index + SLOTS - 1) % SLOTS]);
-            let [slot, previous] = slots.expect("there are several slots");
-            let values =
-                bytemuck::cast_slice_mut(slot.take(&self.stream, range.len() * size_of::<T>())?);
-            let mut fill = || fill_pieces(values, range.start, &fill);
-            match filled.replace((index, range.clone())) {
-                None => fill(),
-                // The other cores fill this slot while this one talks to the driver.
-                Some((_, range)) => rayon::in_place_scope(|scope| {
-                    scope.spawn(|_| fill());
-                    send(previous, range)
-                })?,
-            }
+            self.deliver(&target)?;
+            arrived(target.slice_mut(..range.end)?, range)?;
         }
-        filled.map_or(Ok(()), |(index, range)| send(&mut self.slots[index % SLOTS], range))
+        Ok(())
     }
 
     /// Waits for queued work and copies `source` to the host.
