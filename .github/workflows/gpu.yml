@@ -26,7 +26,7 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: gpu-bundle
-          path: target/gpu-bundle/all.tar.gz
+          path: target/gpu-bundle/all.tar.xz
           retention-days: 3
 
   parity:
@@ -40,5 +40,5 @@ jobs:
           name: gpu-bundle
       - run: |
           rm -rf all results
-          tar -xzf all.tar.gz
+          tar -xf all.tar.xz
           all/run test memcheck racecheck

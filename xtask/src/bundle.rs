@@ -57,11 +57,13 @@ pub(crate) fn run(sh: &Shell, crates: &[&str], data: Option<&Path>, peers: bool)
     }
     sh.write_file(root.join("commit"), bench::commit(sh))?;
     sh.copy_file("xtask/run-bundle.sh", root.join("run"))?;
-    let archive = format!("{FOLDER}/{name}.tar.gz");
-    cmd!(sh, "tar -czf {archive} -C {FOLDER} {name}").quiet().run()?;
+    let archive = format!("{FOLDER}/{name}.tar.xz");
+    // The executables share most of their bytes, which only a large dictionary can see.
+    sh.set_var("XZ_OPT", "--lzma2=preset=1,dict=192MiB");
+    cmd!(sh, "tar -cJf {archive} -C {FOLDER} {name}").quiet().run()?;
     let megabytes = std::fs::metadata(sh.current_dir().join(&archive))?.len() as f64 / 1e6;
     println!(
-        "{archive} ({megabytes:.1} MB). On the GPU host: tar -xzf {name}.tar.gz && {name}/run"
+        "{archive} ({megabytes:.1} MB). On the GPU host: tar -xf {name}.tar.xz && {name}/run"
     );
     Ok(())
 }
