@@ -74,6 +74,7 @@ pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
         Err(error) => return Err(failure(error)),
     };
     let mut runs = vec![evacuation.summarise(args.seed, &outcome)];
+    warn_of_open_exits(plan, &runs[0]);
     let mut summary = Summary::new(plan, groups, &outcome, &runs[0]);
     if args.runs > 1 && status != "interrupted" {
         let bar = session.progress(args.runs, "runs");
@@ -107,6 +108,22 @@ pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
     match error {
         None => Ok(report),
         Some(error) => Err(error.with_report(report)),
+    }
+}
+
+/// Only walls limit a flow, so an exit drawn in the open passes more than a door of its size.
+fn warn_of_open_exits(plan: &crowd::Plan, run: &crowd::RunSummary) {
+    /// People per metre and second that no door passes, and enough people to tell.
+    const IMPLAUSIBLE: (f64, usize) = (2.8, 30);
+    for ((name, area), &(count, flow)) in plan.exit_names().zip(plan.exit_areas()).zip(&run.exits) {
+        let [[x0, y0], [x1, y1]] = area.corners();
+        let (width, flow) = ((x1 - x0).max(y1 - y0), flow.unwrap_or(0.0));
+        if count >= IMPLAUSIBLE.1 && flow > IMPLAUSIBLE.0 * width {
+            tracing::warn!(
+                "exit {name:?} passed {flow:.1} people per second, more than a door of {width:.1} m can; \
+                 only walls limit flow, so draw the doorway and put the exit in or behind it"
+            );
+        }
     }
 }
 
