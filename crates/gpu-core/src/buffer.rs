@@ -12,6 +12,10 @@ use crate::stream::Queue;
 use crate::view::{Owner, Span};
 use crate::{Device, Result, Stream, View, ViewMut, lock};
 
+/// The driver refuses an allocation only after taking all free memory, which starves other programs
+/// meanwhile. Requests above this size are therefore compared with the free memory first.
+const CHECKED_BYTES: usize = 4 << 30;
+
 /// An array in device memory, aligned to 256 bytes. It may be dropped while queued work uses it.
 #[derive(Debug)]
 pub struct Buffer<T> {
@@ -46,8 +50,9 @@ impl Stream {
         let bytes = byte_len::<T>(label, len)?;
         let mut address = 0;
         if bytes > 0 {
+            let hopeless = bytes > CHECKED_BYTES && bytes as u64 > device.available()?;
             device.ledger().reserve(label, bytes as u64, || {
-                if bytes as u64 > device.info().total_memory {
+                if hopeless {
                     return Ok(false);
                 }
                 // SAFETY: pool and stream are live, and the pointer is to a live local.
@@ -57,7 +62,9 @@ impl Stream {
                         cuMemAllocFromPoolAsync(&mut address, bytes, device.pool(), stream)
                     )
                 } {
-                    Err(error) if error.is(sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY) => Ok(false),
+                    Err(error) if error.is(sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY) => {
+                        device.trim().map(|()| false)
+                    }
                     result => result.map(|()| true),
                 }
             })?;

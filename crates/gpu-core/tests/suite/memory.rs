@@ -23,16 +23,11 @@ fn cuda_allocations_are_tracked_against_the_budget() {
 #[test]
 #[ignore = "needs a GPU"]
 fn cuda_recovers_from_a_large_refused_allocation() {
-    // In its own process, since the attempt briefly takes memory from the other tests.
-    if crate::isolated(|command| command) {
-        let stream = stream();
-        let everything = stream.device().info().total_memory as usize;
-        let Err(Error::OutOfMemory(error)) = stream.zeros::<u8>("all", everything) else {
-            panic!()
-        };
-        assert_eq!(error.budget, None);
-        assert_eq!(stream.to_vec(&stream.zeros::<u8>("little", 1).unwrap()).unwrap(), [0]);
-    }
+    let stream = stream();
+    let everything = stream.device().info().total_memory as usize;
+    let Err(Error::OutOfMemory(error)) = stream.zeros::<u8>("all", everything) else { panic!() };
+    assert_eq!((error.budget, stream.device().reserved().unwrap()), (None, 0));
+    assert_eq!(stream.to_vec(&stream.zeros::<u8>("little", 1).unwrap()).unwrap(), [0]);
 }
 
 #[test]
