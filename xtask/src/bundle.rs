@@ -62,8 +62,6 @@ pub(crate) fn run(sh: &Shell, crates: &[&str], data: Option<&Path>, peers: bool)
     sh.set_var("XZ_OPT", "--lzma2=preset=1,dict=192MiB");
     cmd!(sh, "tar -cJf {archive} -C {FOLDER} {name}").quiet().run()?;
     let megabytes = std::fs::metadata(sh.current_dir().join(&archive))?.len() as f64 / 1e6;
-    println!(
-        "{archive} ({megabytes:.1} MB). On the GPU host: tar -xf {name}.tar.xz && {name}/run"
-    );
+    println!("{archive} ({megabytes:.1} MB). On the GPU host: tar -xf {name}.tar.xz && {name}/run");
     Ok(())
 }
