@@ -4,6 +4,7 @@ mod cast;
 mod ensemble;
 mod exit_choice;
 mod run;
+mod single_file;
 mod wayfinding;
 
 use std::ops::ControlFlow;
@@ -13,6 +14,7 @@ pub use ensemble::{RunSummary, Statistics};
 use gpu_core::{Backend, Job};
 use rayon::prelude::*;
 use run::{Presence, Run};
+use single_file::SingleFile;
 use wayfinding::Wayfinding;
 
 use crate::error::{Error, Result, check_range};
@@ -35,6 +37,8 @@ pub struct Evacuation<'a> {
     ways: Wayfinding,
     /// For one run.
     rules: Rules,
+    /// `None` if nobody can come to creep against anybody.
+    single_file: Option<SingleFile>,
     time_step: f64,
     /// Steps between reviews, a multiple of the steps between sorts.
     review_period: u32,
@@ -74,10 +78,15 @@ impl<'a> Evacuation<'a> {
             !group.via.is_empty() || matches!(group.placement, Placement::Source { .. })
         };
         let busy = !plan.stairs.is_empty() || groups.iter().any(is_busy);
-        let sorts =
-            if busy { QUICK_REVIEW } else { SLOW_REVIEW } / (time_step * f64::from(rules.period));
+        let may_meet = ways.has_several_fields()
+            || groups.iter().any(|group| group.pre_movement.highest(Plan::MAX_TIME) > 0.0);
+        let radius = (cast.extremes.radius * plan.lattice().scale()) as f32;
+        let single_file = SingleFile::new(&rules, radius).filter(|_| may_meet);
+        let seconds = (single_file.iter().map(|rule| rule.seconds_to_pass(plan)))
+            .fold(if busy { QUICK_REVIEW } else { SLOW_REVIEW }, f64::min);
+        let sorts = seconds / (time_step * f64::from(rules.period));
         let review_period = (sorts.round() as u32).max(1) * rules.period;
-        Ok(Self { plan, cast, ways, rules, time_step, review_period })
+        Ok(Self { plan, cast, ways, rules, single_file, time_step, review_period })
     }
 
     /// The people that a seed gives, group after group. Those from sources have no entry yet.

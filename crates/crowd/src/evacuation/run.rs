@@ -28,8 +28,8 @@ const ENTRY_TRIES: usize = 30;
 #[derive(Clone, Copy)]
 pub(super) struct Presence {
     pub(super) at: Spot,
-    velocity: Vector,
-    radius: f32,
+    pub(super) velocity: Vector,
+    pub(super) radius: f32,
     pub(super) intent: Intent,
 }
 
@@ -210,6 +210,16 @@ impl<'a> Run<'a> {
             chooser.reconsider(study, step, routes, people, self.first_id, present);
         }
 
+        if let Some(rule) = &study.single_file {
+            for person in present.iter_mut() {
+                let index = person.intent.id as usize - self.first_id;
+                person.intent.desired_speed = self.people[index].desired_speed;
+            }
+            for slot in rule.blocked(study.plan, routes, step, present) {
+                present[slot].intent.desired_speed = 0.0;
+            }
+        }
+
         self.present = present.len();
         if progress {
             self.busy_until = self.busy_until.max(step);
@@ -219,7 +229,12 @@ impl<'a> Run<'a> {
         } else if study.time(step.saturating_sub(self.busy_until)) >= PATIENCE
             && !present.is_empty()
         {
-            present.sort_by_key(|person| person.intent.id);
+            // The heads of the queues come first, since the cause is there.
+            let remaining =
+                |person: &Presence| routes.guide(person.intent.field(), person.at).distance;
+            present.sort_by(|a, b| {
+                remaining(a).total_cmp(&remaining(b)).then(a.intent.id.cmp(&b.intent.id))
+            });
             self.stuck = present.drain(..).map(|person| self.lattice.point(person.at)).collect();
             self.ended = Some(step);
         }

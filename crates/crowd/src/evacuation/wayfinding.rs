@@ -129,6 +129,10 @@ impl Wayfinding {
         Ok(ways)
     }
 
+    pub(super) fn has_several_fields(&self) -> bool {
+        self.fields.len() > 1
+    }
+
     /// Of one scene.
     pub(super) fn bytes(&self) -> u64 {
         size_of_val(&self.hope.guides[..]) as u64

@@ -9,6 +9,7 @@ mod evacuation;
 mod forces;
 mod input;
 mod oracle;
+mod passages;
 mod routes;
 mod walls;
 
