@@ -1,14 +1,4 @@
-//! Compiles a crate's CUDA kernels from its build script.
-//!
-//! Each `cuda/NAME.cu` becomes an image that `gpu_core::image!("NAME")` embeds: machine code for
-//! the chosen architectures, and PTX for newer cards. Without nvcc the images are empty and the
-//! crate runs on the CPU only. A kernel that does not compile fails the build.
-//!
-//! ```no_run
-//! fn main() -> gpu_core_build::Result<()> {
-//!     gpu_core_build::Kernels::new().compile()
-//! }
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod toolkit;
 
