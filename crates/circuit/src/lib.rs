@@ -21,6 +21,7 @@ pub use compile::{Limits, Progress};
 pub use count::{CountOptions, Counts};
 pub use error::{Error, Result};
 pub use evaluator::{Evaluation, Evaluator};
+pub use gpu_core::{self, Backend};
 pub use model::{Circuit, MAX_NODES, MAX_VARIABLES, Node};
 pub use num_bigint::BigUint;
 pub use plan::{Plan, Query};
