@@ -1,6 +1,7 @@
 //! Totals and incidents, for people and for scripts.
 
 use std::fmt::Write;
+use std::time::Duration;
 
 use gpu_core::cli::{Report, json};
 use serde_json::Value;
@@ -19,13 +20,18 @@ pub(super) fn stats(spans: &Spans) -> Report {
     let stats @ Stats { records, duplicates, traces, services, errors, orphans, .. } =
         spans.stats();
     let (operations, untimed) = (spans.count_service_operations(), stats.untimed);
-    let seconds = |ns: u128| ns as f64 / 1e9;
     let text = format!(
-        "{records} spans in {traces} traces, from {services} services with {operations} operations\n\
-         {errors} errors, {orphans} orphans, {untimed} untimed, {duplicates} duplicates merged\n\
-         {:.3} s of duration, of which {:.3} s is self time",
-        seconds(stats.duration_ns),
-        seconds(stats.self_time_ns),
+        "{} in {}, from {} with {}\n{}, {}, {untimed} untimed, {} merged\n\
+         {:.3?} of duration, of which {:.3?} is self time",
+        counted(records, "span"),
+        counted(traces, "trace"),
+        counted(services, "service"),
+        counted(operations as u64, "operation"),
+        counted(errors, "error"),
+        counted(orphans, "orphan"),
+        counted(duplicates, "duplicate"),
+        Duration::from_nanos_u128(stats.duration_ns),
+        Duration::from_nanos_u128(stats.self_time_ns),
     );
     // JSON integers end at 64 bits, which is 584 years of nanoseconds.
     let sum = |ns: u128| u64::try_from(ns).map_or(json!(ns as f64), |ns| json!(ns));
@@ -63,13 +69,12 @@ pub(super) fn blind_spots(
             counted(windows.len() as u64, "window"),
         ));
     }
-    let unknown = |name: &&String| reference.services().binary_search(name).is_err();
-    let unknown: Vec<_> = case.services().iter().filter(unknown).collect();
-    if !unknown.is_empty() {
-        let (count, first) =
-            (counted(unknown.len() as u64, "service"), &unknown[..unknown.len().min(LISTED)]);
+    if let unknown @ [_, ..] = case.operations_without_baseline() {
+        let name = |(service, operation): &(String, String)| format!("{service}: {operation}");
         warnings.push(format!(
-            "the baseline lacks {count}, of which only errors are watched: {first:?}"
+            "the baseline has too little of {}, for which only a change within the input is seen: {:?}",
+            counted(unknown.len() as u64, "operation"),
+            unknown.iter().take(LISTED).map(name).collect::<Vec<_>>(),
         ));
     }
     warnings

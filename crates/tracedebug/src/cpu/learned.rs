@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::gpu::params::{
-    BIN_BITS, FAILED, Layout, MARK_BITS, NO_CALLEE, ODD, OPENS_SERVICE, OPENS_SIGNAL, PERIOD_BITS,
-    Periods, SLOW, STALLED, Span,
+    FAILED, Layout, MARK_BITS, NO_CALLEE, ODD, OPENS_SERVICE, OPENS_SIGNAL, PERIOD_BITS, Periods,
+    SLOW, STALLED, Span,
 };
-use crate::learned::{Counted, Counter, Judge, Norms, Profile, bin};
+use crate::learned::{Counted, Counter, Judge, Norms, Profile};
 use crate::spans::{Part, Spans};
 
 /// Ranges of keys that are merged on their own, for each thread.
@@ -85,11 +85,9 @@ impl Counter for Workspace {
     }
 
     fn profile(&mut self, spans: &Spans, periods: Periods) -> Result<Profile> {
-        let period = |span: &Span| periods.of(span.trace_start_ns) as u64;
-        let latency = |span: &Span| {
-            (span.class() << PERIOD_BITS | period(span)) << BIN_BITS | bin(span.charged_us)
-        };
-        let shape = |span: &Span| span.shape_key() << PERIOD_BITS | period(span);
+        let period = |span: &Span| periods.of(span.trace_start_ns);
+        let latency = |span: &Span| span.latency_key(period(span));
+        let shape = |span: &Span| span.shape_key() << PERIOD_BITS | period(span) as u64;
         let parts = spans.parts();
         Ok(Profile {
             latencies: count_repeating(&parts, latency),

@@ -9,10 +9,11 @@ use serde::Serialize;
 
 use super::cusum::{Cusum, ONE, Rise, ln_ratio};
 use super::norms::LATENCY_SAMPLES;
+use super::periods::Stretches;
 use super::traffic::Traffic;
 use super::windows::{SignalWindow, Timeline, Windows, during};
 use super::{Services, Settings};
-use crate::gpu::params::{NO_CALLEE, PERIODS, Periods};
+use crate::gpu::params::{FAILED, NO_CALLEE, ODD, PERIODS, SLOW, STALLED};
 
 /// In a [`Scope`], any service.
 pub(super) const ANY: u16 = NO_CALLEE - 1;
@@ -49,6 +50,17 @@ impl Symptom {
             Self::Errors => "errors",
             Self::Structure => "structure",
             Self::TrafficDrop => "traffic_drop",
+        }
+    }
+
+    /// The mark of a span that has the symptom.
+    pub(super) fn mark(self) -> u32 {
+        match self {
+            Self::Latency => SLOW,
+            Self::Stall => STALLED,
+            Self::Errors => FAILED,
+            Self::Structure => ODD,
+            Self::TrafficDrop => 0,
         }
     }
 
@@ -120,25 +132,37 @@ fn pooled<'a>(signals: &[&'a [SignalWindow]]) -> Cow<'a, [SignalWindow]> {
     Cow::Owned(rows)
 }
 
+/// A rate that the true one is below with 95% confidence or more: the rule of three, with each
+/// marked trace counted twice.
+fn upper_rate(traces: i64, marked: i64) -> i64 {
+    (2 * marked + 3) * ONE / traces
+}
+
 impl Habit {
-    /// Each rate is that of the calmest period with enough traces, or else of them all.
+    /// Each rate is that of the calmest period with enough traces, or else of them all; but at most
+    /// what either end of the input makes credible.
     ///
     /// A service's `spared` deepest lulls are not taken as usual, since they may be the fault.
     fn learn(
         scope: Scope,
         rows: &[SignalWindow],
         timeline: &Timeline,
-        periods: Periods,
+        stretches: &Stretches,
         spared: usize,
     ) -> Self {
         let mut sums = [(0, [0; DETECTORS.len()]); PERIODS as usize];
+        let mut ends = [(0, [0; DETECTORS.len()]); 2];
         for row in rows {
-            let (traces, marked) = &mut sums[periods.of(timeline.start_ns(row.window))];
-            *traces += i64::from(row.traces);
-            marked
-                .iter_mut()
-                .zip(DETECTORS)
-                .for_each(|(sum, (symptom, ..))| *sum += symptom.marked(row));
+            let start_ns = timeline.start_ns(row.window);
+            let end = stretches.end_of(start_ns).map(|end| &mut ends[end]);
+            for (traces, marked) in
+                end.into_iter().chain([&mut sums[stretches.periods.of(start_ns)]])
+            {
+                *traces += i64::from(row.traces);
+                for (sum, (symptom, ..)) in marked.iter_mut().zip(DETECTORS) {
+                    *sum += symptom.marked(row);
+                }
+            }
         }
         let rate = |(traces, marked): (i64, i64)| {
             ((marked + 1) * ONE / (traces + PRIOR_TRACES)).max(marked * ONE / traces.max(1))
@@ -147,7 +171,9 @@ impl Habit {
             let sums = sums.map(|(traces, marked)| (traces, marked[detector]));
             let full = sums.into_iter().filter(|&(traces, _)| traces >= LATENCY_SAMPLES as i64);
             let all = sums.into_iter().fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-            full.map(rate).min().unwrap_or(rate(all))
+            let ends = ends.into_iter().filter(|&(traces, _)| traces > 0);
+            let bounds = ends.map(|(traces, marked)| upper_rate(traces, marked[detector]));
+            bounds.fold(full.map(rate).min().unwrap_or(rate(all)), i64::min)
         });
         let watched = scope.1 == NO_CALLEE && !rows.is_empty();
         Self { rates, traffic: watched.then(|| Traffic::learn(rows, timeline, spared)) }
@@ -157,7 +183,8 @@ impl Habit {
 /// What a baseline shows, in the input's numbering.
 pub(super) fn habits(baseline: &Windows, services: &Services) -> Habits {
     let learn = |(scope, signals): (Scope, Vec<_>)| {
-        let habit = Habit::learn(scope, &pooled(&signals), &baseline.timeline, Periods::ONE, 0);
+        let habit =
+            Habit::learn(scope, &pooled(&signals), &baseline.timeline, &Stretches::WHOLE, 0);
         ((services.renumber(scope.0), services.renumber(scope.1)), habit)
     };
     scopes(baseline).into_par_iter().map(learn).collect()
@@ -167,7 +194,7 @@ pub(super) fn habits(baseline: &Windows, services: &Services) -> Habits {
 pub(super) fn raise(
     windows: &Windows,
     habits: Option<&Habits>,
-    periods: Periods,
+    stretches: &Stretches,
     settings: &Settings,
 ) -> Vec<Raised> {
     /// Without a baseline, a lull is usual from its third time on.
@@ -181,9 +208,9 @@ pub(super) fn raise(
     let watch = |(scope, signals): (Scope, Vec<_>)| {
         let rows = &*pooled(&signals);
         let habit = match habits {
-            None => Habit::learn(scope, rows, timeline, periods, SPARED_LULLS),
+            None => Habit::learn(scope, rows, timeline, stretches, SPARED_LULLS),
             Some(habits) => (habits.get(&scope).copied())
-                .unwrap_or_else(|| Habit::learn(scope, &[], timeline, periods, 0)),
+                .unwrap_or_else(|| Habit::learn(scope, &[], timeline, stretches, 0)),
         };
         let sum = |windows: &Range<u64>, of: &dyn Fn(&SignalWindow) -> i64| {
             during(rows, windows).iter().map(of).sum::<i64>() as u64

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::alarms::{self, Raised, Symptom};
 use super::explain::Context;
 use super::windows::{self, SignalWindow, Windows};
-use super::{Percentiles, incidents, norms, traffic};
+use super::{Percentiles, class_parts, incidents, norms, periods, traffic};
 use crate::chain::{self, Chain, LEARNED, Link};
 use crate::digest::Digest;
 use crate::gpu::params::{PERIODS, PRECISION_BITS, STALL_FACTOR};
@@ -104,6 +104,7 @@ pub struct Incident {
     /// The services that call the first suspect, directly or not, nearest first.
     pub affected_callers: Vec<String>,
     /// Ids of traces that show the incident, as 32 hex digits, or 16 if the rest are zeros.
+    /// For a first suspect that fell silent, they are the last that passed through it.
     pub example_traces: Vec<String>,
     /// In order of onset.
     pub alarms: Vec<Alarm>,
@@ -120,17 +121,18 @@ pub struct Diagnosis {
     calls: Vec<Call>,
     windows: Windows,
     incidents: Vec<Incident>,
+    untaught: Vec<(String, String)>,
 }
 
 /// Every constant that the findings depend on.
 fn detectors() -> Digest {
     use alarms::{DETECTORS, LONGEST_GAP, PRIOR_TRACES, WINDOW_WEIGHT};
-    use norms::{LATENCY_SAMPLES, PERIOD_DOUBT, SHAPE_SAMPLES, TAIL_PERCENT};
+    use norms::{END_SAMPLES, LATENCY_SAMPLES, PERIOD_DOUBT, SHAPE_SAMPLES, TAIL_PERCENT};
     Digest::of_json(&(
         (chain::FORMAT, chain::VERSION, PERIODS, PRECISION_BITS, STALL_FACTOR),
         (LATENCY_SAMPLES, PERIOD_DOUBT, SHAPE_SAMPLES, TAIL_PERCENT, windows::LONGEST_PAUSE),
         (DETECTORS, traffic::DROP_FACTOR, LONGEST_GAP, PRIOR_TRACES, WINDOW_WEIGHT),
-        (incidents::MERGE_GAP, incidents::CALLER_PERCENT),
+        (END_SAMPLES, periods::END_PARTS, incidents::MERGE_GAP, incidents::CALLER_PERCENT),
     ))
 }
 
@@ -141,6 +143,7 @@ impl Diagnosis {
         windows: Windows,
         alarms: &[Raised],
         incidents: Vec<Incident>,
+        untaught: &[u64],
     ) -> Self {
         let (stats, settings) = (context.input.stats(), *context.settings);
         let mut parameters = json!(settings);
@@ -164,7 +167,13 @@ impl Diagnosis {
         chain.append("alarms", Digest::of_json(&alarms));
         chain.append("incidents", Digest::of_json(&incidents));
         let (services, calls) = (context.services.names.clone(), context.calls.to_vec());
-        Self { parameters, counts, settings, chain, services, calls, windows, incidents }
+        let names = |&class: &u64| {
+            let [service, operation, _] = class_parts(class).map(usize::from);
+            (services[service].clone(), context.input.operations()[operation].clone())
+        };
+        let mut untaught: Vec<_> = untaught.iter().map(names).collect();
+        untaught.dedup();
+        Self { parameters, counts, settings, chain, services, calls, windows, incidents, untaught }
     }
 
     /// Most evidence first.
@@ -195,6 +204,12 @@ impl Diagnosis {
     /// The service graph. Calls that only the baseline has are counted as 0.
     pub fn calls(&self) -> &[Call] {
         &self.calls
+    }
+
+    /// Service and name of each operation that the baseline has too little of. Its limit comes from
+    /// the input, so it passes as normal if it is slow throughout.
+    pub fn operations_without_baseline(&self) -> &[(String, String)] {
+        &self.untaught
     }
 
     /// The rows that the detectors read, by service, callee and window.

@@ -1,25 +1,24 @@
-//! Puts incidents in words and figures: operations, percentiles, callers and example traces.
+//! Puts incidents in words and figures: operations, percentiles and callers.
 
 use std::cmp::Reverse;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::alarms::{ANY, Raised, Symptom};
+use super::alarms::{Raised, Symptom};
 use super::cusum::ONE;
-use super::incidents::{Blamed, Cluster, callers};
+use super::incidents::{Blamed, Cluster, callers, cluster_at};
+use super::windows::Windows;
 use super::{
     Alarm, Incident, Judge, Norms, Operation, Percentiles, Services, Settings, Suspect, bin,
-    class_parts,
+    class_parts, examples,
 };
 use crate::cpu::learned::count;
-use crate::gpu::params::{BIN_BITS, NO_CALLEE, Span};
-use crate::spans::{Call, Part, Spans, Trace};
+use crate::gpu::params::{BIN_BITS, MARK_BITS, NO_CALLEE, Span};
+use crate::spans::{Call, Spans};
 
 /// Suspects for which an operation is measured.
 const MEASURED: usize = 3;
-/// Example traces for each incident.
-const EXAMPLES: usize = 3;
 
 pub(super) struct Context<'a> {
     pub(super) input: &'a Spans,
@@ -29,16 +28,8 @@ pub(super) struct Context<'a> {
     pub(super) settings: &'a Settings,
 }
 
-/// An incident's number, and a key of class, bin and whether the span was marked.
+/// An incident's number, and a key of class, bin and marks.
 type Sample = (u32, u64);
-
-impl Blamed<'_> {
-    /// Whether spans of this service and callee are what the strongest alarm is about.
-    fn concerns(&self, service: u16, callee: u16) -> bool {
-        let (from, to) = self.shares[0].1.scope;
-        (from == service || from == ANY) && (to == callee || to == ANY && callee != NO_CALLEE)
-    }
-}
 
 fn millinats(evidence: i64) -> u64 {
     (i128::from(evidence) * 1000 / i128::from(ONE)) as u64
@@ -46,73 +37,32 @@ fn millinats(evidence: i64) -> u64 {
 
 impl Context<'_> {
     /// The incidents, most evidence first.
-    pub(super) fn explain(&self, clusters: &[Cluster]) -> Vec<Incident> {
+    pub(super) fn explain(&self, clusters: &[Cluster], windows: &Windows) -> Vec<Incident> {
         if clusters.is_empty() {
             return Vec::new();
         }
         let judge = Judge::new(self.norms);
         let samples = count(&self.input.parts(), |part, keys: &mut Vec<Sample>| {
-            for (number, _, spans) in self.traces_in(part, clusters) {
-                let measured = || clusters[number as usize].blamed.iter().take(MEASURED);
+            for (trace, spans) in part.traces() {
+                let window = windows.timeline.window(trace.start_ns);
+                let Some(number) = cluster_at(clusters, window) else { continue };
+                let measured = || clusters[number].blamed.iter().take(MEASURED);
                 let wanted =
                     |span: &&Span| measured().any(|b| b.concerns(span.service, span.callee));
                 keys.extend(spans.iter().filter(wanted).map(|span| {
                     let key = span.class() << BIN_BITS | bin(span.charged_us);
-                    (number, key << 1 | u64::from(judge.marks(span) != 0))
+                    (number as u32, key << MARK_BITS | u64::from(judge.marks(span)))
                 }));
             }
         });
-        let examples = self.examples(clusters, &judge);
-        let describe = |(number, cluster): (usize, &Cluster)| {
-            let start =
-                |number: usize| samples.partition_point(|((n, _), _)| (*n as usize) < number);
-            let first = examples.partition_point(|&(n, ..)| (n as usize) < number);
-            let own = examples[first..].iter().take_while(|&&(n, ..)| n as usize == number);
-            let ids = own.take(EXAMPLES).map(|(_, _, [high, low])| {
-                if *high == 0 { format!("{low:016x}") } else { format!("{high:016x}{low:016x}") }
-            });
-            self.incident(cluster, &samples[start(number)..start(number + 1)], ids.collect())
+        let start = |number: usize| samples.partition_point(|((n, _), _)| (*n as usize) < number);
+        let describe = |(number, examples): (usize, Vec<String>)| {
+            self.incident(&clusters[number], &samples[start(number)..start(number + 1)], examples)
         };
-        let mut incidents: Vec<_> = clusters.par_iter().enumerate().map(describe).collect();
+        let examples = examples::pick(clusters, self.input, windows, &judge);
+        let mut incidents: Vec<_> = examples.into_par_iter().enumerate().map(describe).collect();
         incidents.sort_by_key(|incident| Reverse(incident.evidence_millinats));
         incidents
-    }
-
-    /// The traces that start during an incident, with its number.
-    fn traces_in<'p>(
-        &self,
-        part: &Part<'p>,
-        clusters: &[Cluster],
-    ) -> impl Iterator<Item = (u32, &'p Trace, &'p [Span])> {
-        let window_ns = u64::from(self.settings.window_ms) * 1_000_000;
-        part.traces().filter_map(move |(trace, spans)| {
-            let window = trace.start_ns / window_ns;
-            let number = clusters.partition_point(|cluster| cluster.windows.end <= window);
-            let inside = clusters.get(number)?.windows.contains(&window);
-            inside.then_some((number as u32, trace, spans))
-        })
-    }
-
-    /// Candidates by incident, best first: those in which the first suspect is marked and slowest.
-    fn examples(&self, clusters: &[Cluster], judge: &Judge) -> Vec<(u32, Reverse<u64>, [u64; 2])> {
-        let best = |part: &Part| {
-            let candidate = |(number, trace, spans): (u32, &Trace, &[Span])| {
-                let first = &clusters[number as usize].blamed[0];
-                let relevant =
-                    spans.iter().filter(|span| first.concerns(span.service, span.callee));
-                let score = |span: &Span| {
-                    (1 + u64::from(judge.marks(span) != 0)) << 32 | u64::from(span.charged_us)
-                };
-                (number, Reverse(relevant.map(score).max().unwrap_or(0)), trace.id)
-            };
-            let mut all: Vec<_> = self.traces_in(part, clusters).map(candidate).collect();
-            all.sort_unstable();
-            let firsts = all.chunk_by(|a, b| a.0 == b.0).flat_map(|run| run.iter().take(EXAMPLES));
-            firsts.copied().collect::<Vec<_>>()
-        };
-        let mut examples: Vec<_> = self.input.parts().par_iter().flat_map_iter(best).collect();
-        examples.par_sort_unstable();
-        examples
     }
 
     fn incident(
@@ -170,9 +120,10 @@ impl Context<'_> {
 
     /// Of the classes that the suspect's strongest alarm covers, the one with most marked spans.
     fn operation(&self, blamed: &Blamed, samples: &[(Sample, u32)]) -> Option<Operation> {
-        let class = |&((_, key), _): &(Sample, u32)| key >> (BIN_BITS + 1);
+        let class = |&((_, key), _): &(Sample, u32)| key >> (BIN_BITS + MARK_BITS);
         let marked = |bins: &[(Sample, u32)]| -> u64 {
-            bins.iter().map(|&((_, key), count)| (key & 1) * u64::from(count)).sum()
+            let marked = bins.iter().filter(|&&((_, key), _)| blamed.shows(key as u32));
+            marked.map(|&(_, count)| u64::from(count)).sum()
         };
         let classes = samples.chunk_by(|a, b| class(a) == class(b)).filter(|bins| {
             let [service, _, callee] = class_parts(class(&bins[0]));
@@ -185,7 +136,7 @@ impl Context<'_> {
             name: self.input.operations()[usize::from(operation)].clone(),
             callee: self.services.name(callee),
             before: self.norms.usual(class(&bins[0])),
-            after: Percentiles::of(bins.iter().map(|&((_, key), count)| (key >> 1, count))),
+            after: Percentiles::of(bins.iter().map(|&((_, key), count)| (key >> MARK_BITS, count))),
         })
     }
 

@@ -34,6 +34,28 @@ pub(super) struct Blamed<'a> {
     pub(super) shares: Vec<(i64, &'a Raised)>,
 }
 
+impl Blamed<'_> {
+    /// Whether spans of this service and callee are what the strongest alarm is about.
+    pub(super) fn concerns(&self, service: u16, callee: u16) -> bool {
+        let Raised { scope: (from, to), symptom, .. } = *self.shares[0].1;
+        // Errors and children are a service's own, even in a span whose time is the network's.
+        let any_span = matches!(symptom, Symptom::Errors | Symptom::Structure);
+        (from == service || from == ANY)
+            && (any_span || to == callee || to == ANY && callee != NO_CALLEE)
+    }
+
+    /// Whether a span with these marks has the strongest alarm's symptom.
+    pub(super) fn shows(&self, marks: u32) -> bool {
+        marks & self.shares[0].1.symptom.mark() != 0
+    }
+}
+
+/// The number of the incident that a window lies in.
+pub(super) fn cluster_at(clusters: &[Cluster], window: u64) -> Option<usize> {
+    let number = clusters.partition_point(|cluster| cluster.windows.end <= window);
+    clusters.get(number)?.windows.contains(&window).then_some(number)
+}
+
 /// The input's calls, and with a count of 0 those that only the baseline has. Sorted by callee.
 pub(super) fn service_graph(
     input: &Spans,

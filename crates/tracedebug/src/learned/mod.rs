@@ -6,9 +6,11 @@
 mod alarms;
 mod cusum;
 mod diagnosis;
+mod examples;
 mod explain;
 mod incidents;
 mod norms;
+mod periods;
 mod traffic;
 mod windows;
 
@@ -17,15 +19,22 @@ pub use diagnosis::{Alarm, Diagnosis, Incident, Operation, Settings, Suspect};
 use gpu_core::Backend;
 pub use norms::Percentiles;
 pub(crate) use norms::{Judge, Norms, bin};
+use periods::Stretches;
 pub use windows::SignalWindow;
 use windows::{Timeline, Windows};
 
+use crate::cpu::learned::count;
 use crate::error::{Error, Result};
-use crate::gpu::params::{Layout, NO_CALLEE, PERIODS, Periods, SHAPE_BITS, Span};
+use crate::gpu::params::{BIN_BITS, Layout, NO_CALLEE, PERIOD_BITS, Periods, SHAPE_BITS, Span};
 use crate::spans::Spans;
 
 /// Distinct keys in order, each with the number of times that it occurred.
 pub(crate) type Counted = Vec<(u64, u32)>;
+
+/// Whether two counted keys agree above their lowest `bits`.
+fn same(bits: u32) -> impl Fn(&(u64, u32), &(u64, u32)) -> bool + Copy {
+    move |a, b| (a.0 ^ b.0) >> bits == 0
+}
 
 /// What spans usually look like.
 #[derive(Default)]
@@ -75,17 +84,12 @@ impl Span {
         class([self.service, self.operation, self.callee])
     }
 
+    pub(crate) fn latency_key(&self, period: usize) -> u64 {
+        (self.class() << PERIOD_BITS | period as u64) << BIN_BITS | bin(self.charged_us)
+    }
+
     pub(crate) fn shape_key(&self) -> u64 {
         self.class() >> 16 << SHAPE_BITS | u64::from(self.shape)
-    }
-}
-
-impl Periods {
-    /// Everything in the first period.
-    const ONE: Self = Self { starts_ns: [u64::MAX; PERIODS as usize - 1] };
-
-    pub(crate) fn of(&self, time_ns: u64) -> usize {
-        self.starts_ns.iter().filter(|&&start_ns| time_ns >= start_ns).count()
     }
 }
 
@@ -120,6 +124,29 @@ impl Services {
     }
 }
 
+/// Loads the spans, and takes the calmest of their stretches as normal.
+fn learn(
+    counter: &mut dyn Counter,
+    spans: &Spans,
+    stretches: &Stretches,
+    settings: &Settings,
+) -> Result<Norms> {
+    let mut profile = Profile::default();
+    if !spans.is_empty() {
+        counter.load(spans)?;
+        profile = counter.profile(spans, stretches.periods)?;
+    }
+    // The ends hold few of the spans, so the host counts them.
+    let ends = count(&spans.parts(), |part, keys| {
+        for (trace, spans) in part.traces() {
+            if let Some(end) = stretches.end_of(trace.start_ns) {
+                keys.extend(spans.iter().map(|span| span.latency_key(end)));
+            }
+        }
+    });
+    Ok(Norms::learn(&profile, &ends, settings))
+}
+
 pub(crate) fn diagnose(
     backend: &Backend,
     counter: &mut dyn Counter,
@@ -134,41 +161,37 @@ pub(crate) fn diagnose(
         return Err(Error::EmptyBaseline);
     }
     let services = Services::new(input, baseline);
-    let reference = baseline.unwrap_or(input);
 
     let stage = backend.stage("learn");
-    let timeline = Timeline::new(reference, settings);
-    let periods = if baseline.is_some() { Periods::ONE } else { timeline.periods() };
-    let mut profile = Profile::default();
-    if reference.stats().records > 0 {
-        counter.load(reference)?;
-        profile = counter.profile(reference, periods)?;
+    let mut taught = None;
+    if let Some(baseline) = baseline {
+        let norms = learn(counter, baseline, &Stretches::WHOLE, settings)?;
+        let timeline = Timeline::new(baseline, settings);
+        let habits =
+            alarms::habits(&Windows::observe(counter, baseline, &norms, timeline)?, &services);
+        let norms = norms.renumbered(&services, baseline.operations(), input.operations());
+        taught = Some((norms, habits));
     }
-    let mut norms = Norms::learn(&profile, settings);
-    drop((profile, stage));
+    let (taught, habits) = taught.unzip();
+    let timeline = Timeline::new(input, settings);
+    let stretches = Stretches::new(&timeline);
+    let mut norms = learn(counter, input, &stretches, settings)?;
+    let untaught = taught.map(|taught| norms.prefer(taught)).unwrap_or_default();
+    drop(stage);
 
     let stage = backend.stage("windows");
-    let mut windows = Windows::observe(counter, reference, &norms, timeline)?;
-    let mut habits = None;
-    if let Some(baseline) = baseline {
-        habits = Some(alarms::habits(&windows, &services));
-        norms = norms.renumbered(&services, baseline.operations(), input.operations());
-        if input.stats().records > 0 {
-            counter.load(input)?;
-        }
-        windows = Windows::observe(counter, input, &norms, Timeline::new(input, settings))?;
-    }
+    let windows = Windows::observe(counter, input, &norms, timeline)?;
     drop(stage);
 
     let stage = backend.stage("incidents");
     let calls = incidents::service_graph(input, baseline, &services);
-    let alarms = alarms::raise(&windows, habits.as_ref(), periods, settings);
+    let alarms = alarms::raise(&windows, habits.as_ref(), &stretches, settings);
     let clusters = incidents::cluster(&alarms, &windows, &calls);
     let context =
         explain::Context { input, norms: &norms, services: &services, calls: &calls, settings };
-    let incidents = context.explain(&clusters);
+    let incidents = context.explain(&clusters, &windows);
     drop(stage);
 
     let _stage = backend.stage("case file");
-    Ok(Diagnosis::new(&context, baseline, windows, &alarms, incidents))
+    Ok(Diagnosis::new(&context, baseline, windows, &alarms, incidents, &untaught))
 }

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Profile, Services, Settings, class, class_parts};
+use super::{Profile, Services, Settings, class, class_parts, same};
 use crate::digest::Digest;
 use crate::gpu::params::{
     BIN_BITS, ERRED_FIRST, FAILED, Limit, ODD, PERIOD_BITS, PERIODS, PRECISION_BITS, SHAPE_BITS,
@@ -17,6 +17,8 @@ pub(super) const LATENCY_SAMPLES: u64 = 5;
 pub(super) const SHAPE_SAMPLES: u64 = 10;
 /// The limit that a period of `n` spans gives is raised by this many parts in `n`.
 pub(super) const PERIOD_DOUBT: u64 = 20;
+/// The fewest spans at one end of the input that give a limit: enough to have a 95th percentile.
+pub(super) const END_SAMPLES: u64 = 20;
 /// A limit is at least this percentage of the 95th percentile.
 pub(super) const TAIL_PERCENT: u64 = 150;
 
@@ -70,17 +72,17 @@ struct Norm {
 }
 
 impl Norm {
-    /// The lowest limit that the spans give, together or in any one period. The least of several
-    /// estimates is too low, and more so the fewer spans they rest on, so periods are doubted.
-    fn learn(bins: &[(u64, u32)], settings: &Settings) -> Option<Self> {
+    /// The lowest limit that the spans give, together or in any one stretch. The least of several
+    /// estimates is too low, and more so the fewer spans they rest on, so stretches are doubted.
+    fn learn(bins: &[(u64, u32)], ends: &[(u64, u32)], settings: &Settings) -> Option<Self> {
         let norm = |bins: &[(u64, u32)]| {
             let usual = Percentiles::of(bins.iter().copied());
             let above_median = usual.p50_us + u64::from(settings.margin_us);
             let slow_us = above_median.max(usual.p95_us * TAIL_PERCENT / 100);
             Self { class: bins[0].0 >> (PERIOD_BITS + BIN_BITS), slow_us, usual }
         };
-        let periods = bins.chunk_by(|a, b| a.0 >> BIN_BITS == b.0 >> BIN_BITS).map(norm);
-        let doubted = periods.map(|norm| Self {
+        let ends = ends.chunk_by(same(BIN_BITS)).map(norm).filter(|n| n.usual.spans >= END_SAMPLES);
+        let doubted = bins.chunk_by(same(BIN_BITS)).map(norm).chain(ends).map(|norm| Self {
             slow_us: norm.slow_us + norm.slow_us * PERIOD_DOUBT / norm.usual.spans,
             ..norm
         });
@@ -113,12 +115,18 @@ pub(crate) struct Norms {
 }
 
 impl Norms {
-    pub(super) fn learn(profile: &Profile, settings: &Settings) -> Self {
-        let same = |bits: u32| move |a: &(u64, u32), b: &(u64, u32)| (a.0 ^ b.0) >> bits == 0;
-        let classes = profile.latencies.par_chunk_by(same(PERIOD_BITS + BIN_BITS));
+    /// `ends` has keys like the profile's latencies, with an end of the input for the period.
+    pub(super) fn learn(profile: &Profile, ends: &[(u64, u32)], settings: &Settings) -> Self {
+        const CLASS_SHIFT: u32 = PERIOD_BITS + BIN_BITS;
+        let learn = |bins: &[(u64, u32)]| {
+            let class = bins[0].0 >> CLASS_SHIFT;
+            let before = |class: u64| ends.partition_point(|end| end.0 >> CLASS_SHIFT < class);
+            Norm::learn(bins, &ends[before(class)..before(class + 1)], settings)
+        };
+        let classes = profile.latencies.par_chunk_by(same(CLASS_SHIFT));
         let operations = profile.shapes.chunk_by(same(PERIOD_BITS + SHAPE_BITS));
         Self {
-            latencies: classes.filter_map(|bins| Norm::learn(bins, settings)).collect(),
+            latencies: classes.filter_map(learn).collect(),
             shapes: operations.flat_map(known_shapes).collect(),
         }
     }
@@ -134,11 +142,30 @@ impl Norms {
         let shape = |key: u64| {
             Some(renumber(key >> SHAPE_BITS << 16)? >> 16 << SHAPE_BITS | (key % (1 << SHAPE_BITS)))
         };
-        let mut latencies: Vec<_> = self.latencies.into_iter().filter_map(norm).collect();
-        let mut shapes: Vec<_> = self.shapes.into_iter().filter_map(shape).collect();
-        latencies.sort_unstable_by_key(|norm| norm.class);
-        shapes.sort_unstable();
-        Self { latencies, shapes }
+        let mut norms = Self {
+            latencies: self.latencies.into_iter().filter_map(norm).collect(),
+            shapes: self.shapes.into_iter().filter_map(shape).collect(),
+        };
+        norms.sort();
+        norms
+    }
+
+    /// Takes what a baseline `taught` wherever it has anything. Gives the classes whose limits stay.
+    pub(super) fn prefer(&mut self, taught: Self) -> Vec<u64> {
+        self.latencies.retain(|norm| taught.usual(norm.class).is_none());
+        let untaught = self.latencies.iter().map(|norm| norm.class).collect();
+        let operation = |key: &u64| key >> SHAPE_BITS;
+        self.shapes
+            .retain(|key| taught.shapes.binary_search_by_key(&operation(key), operation).is_err());
+        self.latencies.extend(taught.latencies);
+        self.shapes.extend(taught.shapes);
+        self.sort();
+        untaught
+    }
+
+    fn sort(&mut self) {
+        self.latencies.sort_unstable_by_key(|norm| norm.class);
+        self.shapes.sort_unstable();
     }
 
     pub(crate) fn limits(&self) -> impl Iterator<Item = Limit> {

@@ -5,13 +5,11 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use super::{Counter, Norms, Settings, signal};
+use super::{Counter, Norms, Settings, same, signal};
 use crate::cpu::learned::count;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::gpu::params::{
-    FAILED, Layout, MARK_BITS, NO_CALLEE, ODD, PERIODS, Periods, SLOW, STALLED,
-};
+use crate::gpu::params::{FAILED, Layout, MARK_BITS, NO_CALLEE, ODD, SLOW, STALLED};
 use crate::spans::Spans;
 
 /// A stretch with no traces at all counts as at most this many windows of a service's time.
@@ -101,15 +99,8 @@ impl Timeline {
         window.saturating_mul(self.window_ns)
     }
 
-    /// Periods of whole windows with about as many traces in each.
-    pub(super) fn periods(&self) -> Periods {
-        let start_ns = |period: usize| {
-            let traces = self.end().traces_before * (period as u64 + 1) / u64::from(PERIODS);
-            self.start_ns(
-                self.ticks[self.ticks.partition_point(|t| t.traces_before < traces)].window,
-            )
-        };
-        Periods { starts_ns: std::array::from_fn(start_ns) }
+    pub(super) fn window(&self, time_ns: u64) -> u64 {
+        time_ns / self.window_ns
     }
 }
 
@@ -162,7 +153,6 @@ impl Windows {
                 odd: with(ODD),
             }
         };
-        let same = |bits: u32| move |a: &(u64, u32), b: &(u64, u32)| (a.0 ^ b.0) >> bits == 0;
         let rows = |counts: &[(u64, u32)]| {
             let mut rows = Vec::with_capacity(counts.chunk_by(same(MARK_BITS)).count());
             rows.extend(counts.chunk_by(same(MARK_BITS)).map(row));

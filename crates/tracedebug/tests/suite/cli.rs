@@ -164,6 +164,15 @@ fn too_few_windows_do_not_pass_for_health() {
 }
 
 #[test]
+fn operations_that_the_baseline_lacks_are_named() {
+    let folder = Folder::new(&Backend::cpu());
+    folder.write("new.csv", &folder.read("spans.csv").replace(",Charge,", ",Bill,"));
+    let (_, report) = folder.run("analyze new.csv --baseline normal.csv");
+    let warning = report["warnings"][0].as_str().unwrap();
+    assert!(warning.contains("1 operation") && warning.contains("payments: Bill"), "{warning}");
+}
+
+#[test]
 fn the_report_says_that_a_silent_suspect_is_missing() {
     let folder = Folder::new(&Backend::cpu());
     let silent = Trouble { silent: true, ..Trouble::default() };

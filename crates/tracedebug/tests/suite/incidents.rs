@@ -101,7 +101,9 @@ fn errors_that_the_baseline_has_too_are_no_incident() {
     for failure in [0.02, 0.3, 0.7, 1.] {
         let trouble = only("c", 0..2000, Trouble { failure, ..Trouble::default() });
         let (input, baseline) = (SHOP.csv(0..600, &trouble), SHOP.csv(1000..1200, &trouble));
-        assert_eq!(diagnose(&Backend::cpu(), &input, Some(&baseline)), [], "{failure}");
+        for baseline in [Some(&*baseline), None] {
+            assert_eq!(diagnose(&Backend::cpu(), &input, baseline), [], "{failure}");
+        }
     }
 }
 
@@ -131,6 +133,64 @@ fn a_silent_service_is_a_traffic_drop_at_its_onset() {
         assert_eq!(second(drop.start_unix_ms)..second(drop.end_unix_ms), seconds);
         // Three missing traces are 3 × 7/8 nats a second, which passes 16 in the seventh.
         assert_eq!(second(drop.detected_unix_ms), seconds.start + 7);
+    }
+}
+
+/// The examples' ids, which are 1000 times their second, and their number in it.
+fn examples(incident: &Incident) -> Vec<u64> {
+    incident.example_traces.iter().map(|id| u64::from_str_radix(id, 16).unwrap()).collect()
+}
+
+#[test]
+fn a_silent_services_examples_are_its_last_traces() {
+    let called = both_ways(SHOP, &SHOP.csv(0..200, only("c", 120..200, silent())));
+    assert_eq!(examples(&called[0]), [119_002, 119_001, 119_000]);
+
+    let with_job = |seconds: std::ops::Range<u64>, until: u64| {
+        let run = |s: u64| format!("{:x},1,,job,run,{}000000,900,0\n", 1000 * s + 7, ORIGIN_S + s);
+        SHOP.csv(seconds.clone(), healthy) + &(seconds.start..until).map(run).collect::<String>()
+    };
+    let baseline = with_job(1000..1200, 1200);
+    for (until, expected) in [(120, &[119_007, 118_007, 117_007][..]), (0, &[])] {
+        let incidents = diagnose(&Backend::cpu(), &with_job(0..200, until), Some(&baseline));
+        assert_eq!(outline(&incidents), [("job", until)]);
+        assert_eq!(examples(&incidents[0]), expected);
+    }
+}
+
+#[test]
+fn the_examples_of_an_error_burst_failed() {
+    // `c` fails in even seconds, and is slow in every tenth.
+    let trouble = |service: &str, second: u64| match (service, second) {
+        ("c", 100..150) if second.is_multiple_of(2) => Trouble { failure: 1., ..slower(0) },
+        ("c", 100..150) if second % 10 == 1 => slower(50_000),
+        _ => Trouble::default(),
+    };
+    let ids = examples(&both_ways(SHOP, &SHOP.csv(0..200, trouble))[0]);
+    assert!(ids.len() == 3 && ids.iter().all(|id| (id / 1000).is_multiple_of(2)), "{ids:?}");
+}
+
+gpu_core::backend_tests! {
+    fn an_operation_that_the_baseline_lacks_is_judged_by_the_input(backend) {
+        let baseline = read(&[SHOP.csv(1000..1100, healthy)]);
+        for (slower_us, expected) in [(200_000, &[("a", 60)][..]), (0, &[])] {
+            let text = SHOP.csv(0..100, only("a", 60..100, slower(slower_us)));
+            let input = read(&[text.replace(",a,serve,", ",a,renamed,")]);
+            let mut analyzer = Analyzer::new(backend).unwrap();
+            let case = analyzer.diagnose(&input, Some(&baseline), &Settings::default()).unwrap();
+            assert_eq!(outline(case.incidents()), expected);
+            assert_eq!(case.operations_without_baseline(), [("a".into(), "renamed".into())]);
+        }
+    }
+}
+
+#[test]
+fn a_little_healthy_time_at_either_end_is_enough() {
+    for seconds in [15..200, 0..185] {
+        for trouble in [slower(50_000), Trouble { failure: 1., ..Trouble::default() }] {
+            let incidents = both_ways(SHOP, &SHOP.csv(0..200, only("c", seconds.clone(), trouble)));
+            assert_eq!(outline(&incidents), [("c", seconds.start)]);
+        }
     }
 }
 

@@ -87,7 +87,10 @@ fn incident(out: &mut dyn Write, number: usize, incident: &Incident) -> io::Resu
     if !incident.affected_callers.is_empty() {
         writeln!(out, "<p>Affected callers: {}</p>", Text(&incident.affected_callers.join(", ")))?;
     }
-    writeln!(out, "<p>Example traces: <code>{}</code></p>", incident.example_traces.join(", "))?;
+    if !incident.example_traces.is_empty() {
+        let ids = incident.example_traces.join(", ");
+        writeln!(out, "<p>Example traces: <code>{ids}</code></p>")?;
+    }
     writeln!(out, "<details><summary>Alarms ({})</summary><table>", incident.alarms.len())?;
     writeln!(out, "<tr><th>Onset<th>Detected<th>Evidence<th>Finding")?;
     for alarm in incident.alarms.iter().take(LISTED) {
