@@ -9,6 +9,7 @@ use crate::chain::Claim;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::gpu::params::{Event, MAX_LATENCY_NS, Tally};
+use crate::input::Input;
 use crate::learned::{self, Counter, Diagnosis, Settings};
 use crate::parameters::Parameters;
 use crate::spans::Spans;
@@ -20,55 +21,10 @@ pub(crate) const MAX_EVENTS: usize = 1 << 31;
 /// The limit on [`Tally::coarse_latency`], below which no sum of microseconds overflows.
 const MAX_COARSE_LATENCY: u64 = 1 << 41;
 
-/// What is analysed: bare events, or spans with their names.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Input<'a> {
-    /// Events in any order.
-    Events(&'a [Event]),
-    /// Spans. Services are the entities, and self time is the latency.
-    Spans(&'a Spans),
-}
-
-impl<'a, T: AsRef<[Event]> + ?Sized> From<&'a T> for Input<'a> {
-    fn from(events: &'a T) -> Self {
-        Self::Events(events.as_ref())
-    }
-}
-
-impl<'a> From<&'a Spans> for Input<'a> {
-    fn from(spans: &'a Spans) -> Self {
-        Self::Spans(spans)
-    }
-}
-
-impl<'a> Input<'a> {
-    fn events(self) -> Cow<'a, [Event]> {
-        match self {
-            Self::Events(events) => events.into(),
-            Self::Spans(spans) => spans.events().into(),
-        }
-    }
-
-    pub(crate) fn entity_names(self) -> &'a [String] {
-        match self {
-            Self::Events(_) => &[],
-            Self::Spans(spans) => spans.services(),
-        }
-    }
-
-    /// The digest of everything in the input, given that of its events.
-    pub(crate) fn digest(self, events: Digest) -> Digest {
-        match self {
-            Self::Events(_) => Digest::of(&[b"events", &events.0]),
-            Self::Spans(spans) => Digest::of(&[b"spans", &events.0, &spans.digest().0]),
-        }
-    }
-}
-
 /// Runs analyses on one backend.
 ///
-/// It keeps its working memory, so an input no larger than an earlier one allocates no tables.
+/// It keeps its working memory, so an input no larger than an earlier one allocates no tables;
+/// unless it is given [`Spans`] by value, which it takes as a wish to save memory.
 pub struct Analyzer {
     backend: Backend,
     stages: Box<dyn Stages>,
@@ -137,9 +93,8 @@ impl Analyzer {
         parameters: &Parameters,
     ) -> Result<CaseFile> {
         let input = input.into();
-        let evidence = self.evidence(&input.events(), parameters)?;
-        let _stage = self.backend.stage("case file");
-        Ok(CaseFile::new(input, parameters, evidence))
+        self.stages.keep_tables(!input.is_owned());
+        self.case_file(input, parameters)
     }
 
     /// Analyses independent inputs one after another, in the same working memory.
@@ -157,7 +112,8 @@ impl Analyzer {
         input: impl Into<Input<'a>>,
         parameters: &Parameters,
     ) -> Result<(CaseFile, Tables)> {
-        let case = self.analyze(input, parameters)?;
+        self.stages.keep_tables(true);
+        let case = self.case_file(input.into(), parameters)?;
         let tables =
             if case.counts().events == 0 { Tables::default() } else { self.stages.tables()? };
         Ok((case, tables))
@@ -173,23 +129,31 @@ impl Analyzer {
         input: impl Into<Input<'a>>,
         baseline: Option<&Spans>,
     ) -> Result<Digest> {
-        match (claim.is_learned(), input.into(), baseline) {
-            (true, Input::Spans(spans), _) => {
+        let input = input.into();
+        match (claim.is_learned(), input.spans(), baseline) {
+            (true, Some(spans), _) => {
                 let case = self.diagnose(spans, baseline, &claim.parameters()?)?;
                 claim.check(&case, case.chain())
             }
-            (true, Input::Events(_), _) => Err(Error::WrongInput("spans, and not bare events")),
+            (true, None, _) => Err(Error::WrongInput("spans, and not bare events")),
             (false, _, Some(_)) => {
                 Err(Error::WrongInput("no baseline, since its profile is classic"))
             }
-            (false, input, None) => {
+            (false, _, None) => {
                 let case = self.analyze(input, &claim.parameters()?)?;
                 claim.check(&case, case.chain())
             }
         }
     }
 
-    fn evidence(&mut self, events: &[Event], parameters: &Parameters) -> Result<Evidence> {
+    fn case_file(&mut self, input: Input, parameters: &Parameters) -> Result<CaseFile> {
+        let origin = input.origin();
+        let evidence = self.evidence(input.into_events(), parameters)?;
+        let _stage = self.backend.stage("case file");
+        Ok(CaseFile::new(origin, parameters, evidence))
+    }
+
+    fn evidence(&mut self, events: Cow<[Event]>, parameters: &Parameters) -> Result<Evidence> {
         if parameters.window_ms == 0 {
             return Err(Error::ZeroWindow);
         }
@@ -197,17 +161,19 @@ impl Analyzer {
             return Err(Error::TooManyEvents { count: events.len(), limit: MAX_EVENTS });
         }
         if events.is_empty() {
-            let digests = Tables::default().digests();
+            let digests = [Digest::of_table::<u8>(&[]); _];
             return Ok(Evidence { counts: Counts::default(), digests, candidates: Vec::new() });
         }
-        let tally = self.stage("order", |stages| stages.order(events, parameters.window_ns()))?;
+        let tally = self.stage("order", |stages| stages.order(&events, parameters.window_ns()))?;
+        let given = events.len() as u32;
+        drop(events);
         check_latencies(&tally)?;
         self.stage("series", |stages| stages.series(parameters))?;
         self.stage("motifs", |stages| stages.motifs(&parameters.profile.variants()))?;
         self.stage("runs", |stages| stages.runs())?;
         let (digests, candidates) = self.stage("hash", |stages| stages.finish())?;
         let counts = Counts {
-            events: events.len() as u32 - tally.duplicates,
+            events: given - tally.duplicates,
             entities: tally.entities,
             windows: tally.rows,
             candidates: candidates.len() as u32,

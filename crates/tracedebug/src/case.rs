@@ -3,11 +3,11 @@
 use serde::ser::{SerializeMap, SerializeStruct};
 use serde::{Serialize, Serializer};
 
-use crate::analyzer::Input;
 use crate::bank::{self, Episode};
 use crate::chain::{self, Chain, FORMAT, Link, VERSION};
 use crate::digest::Digest;
 use crate::gpu::params::{CANDIDATE_NORM, CANDIDATE_VOTES, Candidate, DRIFT_SHIFT, RECENT_WINDOWS};
+use crate::input::Origin;
 use crate::parameters::Parameters;
 use crate::stages::TableDigests;
 
@@ -44,7 +44,7 @@ pub struct CaseFile {
 }
 
 impl CaseFile {
-    pub(crate) fn new(input: Input, parameters: &Parameters, evidence: Evidence) -> Self {
+    pub(crate) fn new(origin: Origin, parameters: &Parameters, evidence: Evidence) -> Self {
         let Evidence { counts, digests, candidates } = evidence;
         let [events, windows, residuals, signs, masks, consensus, runs] = digests;
         let variants = parameters.profile.variants();
@@ -53,8 +53,8 @@ impl CaseFile {
         let mut case = Self {
             parameters: *parameters,
             counts,
-            entity_names: input.entity_names().to_vec(),
-            chain: Chain::new(input.digest(events)),
+            chain: Chain::new(origin.digest(events)),
+            entity_names: origin.entity_names,
             candidates,
             episodes: Vec::new(),
         };

@@ -8,14 +8,16 @@ mod cpu;
 mod digest;
 mod error;
 mod gpu;
+mod input;
 mod learned;
+mod pages;
 mod parameters;
 mod read;
 mod sample;
 mod spans;
 mod stages;
 
-pub use analyzer::{Analyzer, Input};
+pub use analyzer::Analyzer;
 pub use bank::{Episode, EpisodeKind};
 pub use case::{CaseFile, Counts};
 pub use chain::{Claim, Link};
@@ -23,6 +25,7 @@ pub use digest::Digest;
 pub use error::{Error, Fault, Mismatch, Place, Result};
 pub use gpu::params::{Candidate, Consensus, Event, Residual, Sign, Window};
 pub use gpu_core::Backend;
+pub use input::Input;
 pub use learned::{
     Alarm, Diagnosis, Incident, Operation, Percentiles, Settings, SignalWindow, Suspect, Symptom,
 };

@@ -14,6 +14,8 @@ pub(crate) type TableDigests = [Digest; HASHED_TABLES as usize];
 ///
 /// There is at least one event.
 pub(crate) trait Stages: Send {
+    /// Says whether the next analysis leaves its tables behind, or may free each after its last use.
+    fn keep_tables(&mut self, _keep: bool) {}
     /// Sorts by entity, start and then the other fields, and drops duplicates.
     fn order(&mut self, events: &[Event], window_ns: u64) -> Result<Tally>;
     /// Windows, residuals and signs.
@@ -48,20 +50,6 @@ pub struct Tables {
     pub consensus: Vec<Consensus>,
     /// Runs of suspicious rows.
     pub candidates: Vec<Candidate>,
-}
-
-impl Tables {
-    pub(crate) fn digests(&self) -> TableDigests {
-        [
-            Digest::of_table(&self.events),
-            Digest::of_table(&self.windows),
-            Digest::of_table(&self.residuals),
-            Digest::of_table(&self.signs),
-            Digest::of_table(&self.masks),
-            Digest::of_table(&self.consensus),
-            Digest::of_table(&self.candidates),
-        ]
-    }
 }
 
 /// The bytes that one window takes in the stage tables.

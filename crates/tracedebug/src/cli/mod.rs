@@ -207,7 +207,7 @@ impl Analyze {
         let (spans, _) = self.evidence.read(session)?;
         let mut analyzer = analyzer(session, Analyzer::job(spans.len(), &parameters))?;
         let case = if self.dump.is_none() && self.html.is_none() {
-            analyzer.analyze(&spans, &parameters).map_err(failure)?
+            analyzer.analyze(spans, &parameters).map_err(failure)?
         } else {
             let (case, tables) = analyzer.audit(&spans, &parameters).map_err(failure)?;
             if let Some(dir) = &self.dump {
@@ -240,6 +240,6 @@ fn verify(path: &Path, evidence: &Evidence, session: &Session) -> Result<Report,
         false => Analyzer::job(spans.len(), &widest),
     };
     let digest =
-        analyzer(session, job)?.verify(&claim, &spans, baseline.as_ref()).map_err(rejected)?;
+        analyzer(session, job)?.verify(&claim, spans, baseline.as_ref()).map_err(rejected)?;
     Ok(Report::new(json!({ "verified": true, "digest": digest }), format!("verified {digest}")))
 }

@@ -6,11 +6,15 @@ mod order;
 mod runs;
 mod series;
 
-use bytemuck::Pod;
+use std::mem;
+
+use bytemuck::{Pod, Zeroable};
 use gpu_core::Backend;
 
+use crate::digest::Digest;
 use crate::error::Result;
 use crate::gpu::params::{Candidate, Event, Tally, Variant};
+use crate::pages::zeroed_table;
 use crate::parameters::Parameters;
 use crate::stages::{Stages, TableDigests, Tables, row_bytes};
 
@@ -29,15 +33,38 @@ pub(crate) struct Workspace {
     tables: Tables,
     parts: Vec<Part>,
     entities: u32,
+    keep_tables: bool,
+    /// Those of the tables that are no longer needed.
+    digests: TableDigests,
 }
 
 impl Workspace {
     pub(crate) fn new(backend: &Backend) -> Self {
-        Self { backend: backend.clone(), tables: Tables::default(), parts: Vec::new(), entities: 0 }
+        Self {
+            backend: backend.clone(),
+            tables: Tables::default(),
+            parts: Vec::new(),
+            entities: 0,
+            keep_tables: true,
+            digests: Zeroable::zeroed(),
+        }
     }
 }
 
+/// Hashes a table after its last use, and frees it unless it is to be kept.
+fn retire<T: Pod>(table: &mut Vec<T>, keep: bool) -> Digest {
+    let digest = Digest::of_table(table);
+    if !keep {
+        *table = Vec::new();
+    }
+    digest
+}
+
 impl Stages for Workspace {
+    fn keep_tables(&mut self, keep: bool) {
+        self.keep_tables = keep;
+    }
+
     fn order(&mut self, events: &[Event], window_ns: u64) -> Result<Tally> {
         self.backend.check_memory("events", size_of_val(events) as u64)?;
         let tally;
@@ -52,11 +79,16 @@ impl Stages for Workspace {
             size_of_val(&*self.tables.events) + rows * row_bytes(parameters.profile.scales());
         self.backend.check_memory("events and stage tables", bytes as u64)?;
         series::series(&mut self.tables, &self.parts, parameters);
+        let [events, ..] = &mut self.digests;
+        *events = retire(&mut self.tables.events, self.keep_tables);
         Ok(())
     }
 
     fn motifs(&mut self, variants: &[Variant]) -> Result<()> {
         motifs::motifs(&mut self.tables, variants);
+        let [_, _, residuals, _, masks, ..] = &mut self.digests;
+        *residuals = retire(&mut self.tables.residuals, self.keep_tables);
+        *masks = retire(&mut self.tables.masks, self.keep_tables);
         Ok(())
     }
 
@@ -66,7 +98,14 @@ impl Stages for Workspace {
     }
 
     fn finish(&mut self) -> Result<(TableDigests, Vec<Candidate>)> {
-        Ok((self.tables.digests(), self.tables.candidates.clone()))
+        let (tables, keep) = (&mut self.tables, self.keep_tables);
+        let [_, windows, _, signs, _, consensus, candidates] = &mut self.digests;
+        *windows = retire(&mut tables.windows, keep);
+        *signs = retire(&mut tables.signs, keep);
+        *consensus = retire(&mut tables.consensus, keep);
+        *candidates = Digest::of_table(&tables.candidates);
+        let runs = if keep { tables.candidates.clone() } else { mem::take(&mut tables.candidates) };
+        Ok((self.digests, runs))
     }
 
     fn tables(&self) -> Result<Tables> {
@@ -78,7 +117,7 @@ impl Stages for Workspace {
 fn fit<T: Pod>(table: &mut Vec<T>, len: usize) {
     if len > table.capacity() {
         *table = Vec::new();
-        *table = bytemuck::zeroed_vec(len);
+        *table = zeroed_table(len);
     }
     table.resize(len, T::zeroed());
 }

@@ -1,12 +1,13 @@
 //! Consensus, and the runs of suspicious rows that become candidates.
 
+use std::mem;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Part, split};
+use super::{Part, fit, split};
 use crate::gpu::params::{
     CANDIDATE_NORM, CANDIDATE_VOTES, Candidate, Consensus, MOTIF_COUNT, RECENT_WINDOWS, Window,
 };
@@ -32,10 +33,24 @@ pub(super) fn runs(tables: &mut Tables, parts: &[Part], entities: u32) {
         .unwrap_or_default();
 
     let ranges: Vec<Range<usize>> =
-        rows().scan(0, |end, rows| Some(std::mem::replace(end, *end + rows)..*end)).collect();
+        rows().scan(0, |end, rows| Some(mem::replace(end, *end + rows)..*end)).collect();
+    // A list takes half the memory, which the candidates may need.
+    let mut columns: Vec<_> = columns.into_iter().collect();
+    columns.par_sort_unstable();
+
+    let mut candidates = mem::take(&mut tables.candidates);
     let grid = Grid { tables, columns, entities };
-    tables.candidates =
-        ranges.into_par_iter().flat_map_iter(|rows| grid.candidates(rows)).collect();
+    let counts: Vec<_> = ranges.par_iter().map(|rows| grid.runs(rows.clone()).count()).collect();
+    fit(&mut candidates, counts.iter().sum());
+    (split(&mut candidates, counts.into_iter()), ranges).into_par_iter().for_each(
+        |(slots, rows)| {
+            slots
+                .iter_mut()
+                .zip(grid.runs(rows))
+                .for_each(|(slot, run)| *slot = grid.summarise(run));
+        },
+    );
+    tables.candidates = candidates;
 }
 
 /// Fills in the recent votes, and adds each row's own to its column.
@@ -55,7 +70,8 @@ fn vote(windows: &[Window], consensus: &mut [Consensus], mut columns: Columns) -
 
 struct Grid<'a> {
     tables: &'a Tables,
-    columns: Columns,
+    /// Sorted by window.
+    columns: Vec<(u64, u64)>,
     entities: u32,
 }
 
@@ -65,13 +81,13 @@ impl Grid<'_> {
             || self.tables.signs[row].norm >= CANDIDATE_NORM
     }
 
-    fn candidates(&self, mut rows: Range<usize>) -> impl Iterator<Item = Candidate> {
+    fn runs(&self, mut rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         std::iter::from_fn(move || {
             let first = rows.find(|&row| self.suspicious(row))?;
             let stops =
                 |&row: &usize| self.tables.windows[row].position == 0 || !self.suspicious(row);
             rows.start = rows.clone().find(stops).unwrap_or(rows.end);
-            Some(self.summarise(first..rows.start))
+            Some(first..rows.start)
         })
     }
 
@@ -86,6 +102,8 @@ impl Grid<'_> {
             ..Candidate::zeroed()
         };
         let (mut own_votes, mut all_votes) = (0, 0);
+        let first = self.columns.partition_point(|&(window, _)| window < run.start_window);
+        let mut columns = &self.columns[first..];
         for row in rows {
             let (sign, Consensus { motifs, recent_votes }) = (signs[row], consensus[row]);
             run.peak_norm = run.peak_norm.max(sign.norm);
@@ -96,7 +114,10 @@ impl Grid<'_> {
                 run.peak_temporal.max(u32::from(recent_votes) * VOTE / RECENT_WINDOWS);
             run.peak_consensus = run.peak_consensus.max(motifs.count_ones() * VOTE);
             own_votes += u64::from(motifs.count_ones());
-            all_votes += self.columns[&windows[row].window];
+            // Columns are distinct windows, which bounds how far ahead this one can be.
+            let reach = (windows[row].window - columns[0].0).min(columns.len() as u64) as usize;
+            columns = &columns[columns[..reach].partition_point(|c| c.0 < windows[row].window)..];
+            all_votes += columns[0].1;
         }
         let mean = |votes: u64, cells: u64| (votes * u64::from(VOTE) / cells) as u32;
         run.entity_mean = mean(own_votes, run.rows.into());

@@ -16,10 +16,15 @@ use crate::read::{BUCKETS, Record, Store};
 /// A bucket is crowded, as by one huge trace, if it has this many times its share of the records.
 const CROWDED_SHARES: usize = 2;
 
-/// What linking the records of one bucket gives, beside its spans.
+/// Where spans and traces go. There is room for one of each for every record.
+pub(super) struct Slots<'a> {
+    pub(super) spans: &'a mut [Span],
+    pub(super) traces: &'a mut [Trace],
+}
+
+/// What linking the records of one bucket gives, beside its spans and traces.
 #[derive(Default)]
 pub(super) struct Linked {
-    pub(super) traces: Vec<Trace>,
     pub(super) stats: Stats,
     pub(super) calls: HashMap<(u16, u16), u64>,
 }
@@ -55,20 +60,19 @@ impl Scratch {
         }
     }
 
-    /// Links the sorted records. Their spans go to the front of `slots`, which has one for each.
-    fn link(&mut self, names: &NameHashes, slots: &mut [Span]) -> (Linked, Digest) {
+    /// Links the sorted records. Their spans and traces go to the front of `slots`.
+    fn link(&mut self, names: &NameHashes, mut slots: Slots) -> (Linked, Digest) {
         self.sorted.dedup();
         let (mut part, digest) = (Linked::default(), Digest::of_table(&self.sorted));
         for records in self.sorted.chunk_by_mut(|a, b| a.trace == b.trace) {
-            self.linker.add(records, names, &mut part, slots);
+            self.linker.add(records, names, &mut part, &mut slots);
         }
-        part.traces.shrink_to_fit();
-        part.stats.duplicates = slots.len() as u64 - part.stats.records;
+        part.stats.duplicates = slots.spans.len() as u64 - part.stats.records;
         (part, digest)
     }
 }
 
-/// Fills `table`, in which the buckets have these sizes, and gives each one's totals and digest.
+/// Fills `slots`, in which the buckets have these sizes, and gives each one's totals and digest.
 ///
 /// Scratch memory is several times a bucket's records. So a crowded bucket is only copied at
 /// first, and is sorted in place and linked once the stores have been freed.
@@ -77,9 +81,9 @@ pub(super) fn link(
     sizes: &[usize],
     renumber: impl Fn(&Record) -> Record + Sync,
     names: &NameHashes,
-    table: &mut [Span],
+    slots: Slots,
 ) -> (Vec<Linked>, Vec<Digest>) {
-    let most = CROWDED_SHARES * table.len() / BUCKETS;
+    let most = CROWDED_SHARES * slots.spans.len() / BUCKETS;
     let gather = |bucket: usize, gathered: &mut Vec<Record>| {
         gathered.clear();
         gathered.reserve(sizes[bucket]);
@@ -89,27 +93,29 @@ pub(super) fn link(
     };
     // One scratch space for each thread, whose pages are then touched only once.
     let spare = Mutex::new(Vec::<Scratch>::new());
-    let buckets: Vec<_> = split(table, sizes.iter().copied())
-        .into_par_iter()
-        .enumerate()
-        .map(|(bucket, slots)| {
-            if slots.len() > most {
-                let mut records = Vec::new();
-                gather(bucket, &mut records);
-                return Either::Right((records, slots));
-            }
-            let mut scratch = spare.lock().expect("no panic").pop().unwrap_or_default();
-            gather(bucket, &mut scratch.gathered);
-            scratch.sort();
-            let linked = scratch.link(names, slots);
-            spare.lock().expect("no panic").push(scratch);
-            Either::Left(linked)
-        })
-        .collect();
+    let buckets: Vec<_> =
+        (split(slots.spans, sizes.iter().copied()), split(slots.traces, sizes.iter().copied()))
+            .into_par_iter()
+            .map(|(spans, traces)| Slots { spans, traces })
+            .enumerate()
+            .map(|(bucket, slots)| {
+                if slots.spans.len() > most {
+                    let mut records = Vec::new();
+                    gather(bucket, &mut records);
+                    return Either::Right((records, slots));
+                }
+                let mut scratch = spare.lock().expect("no panic").pop().unwrap_or_default();
+                gather(bucket, &mut scratch.gathered);
+                scratch.sort();
+                let linked = scratch.link(names, slots);
+                spare.lock().expect("no panic").push(scratch);
+                Either::Left(linked)
+            })
+            .collect();
     drop(spare);
     stores.into_par_iter().for_each(drop);
 
-    let link_crowded = |(mut sorted, slots): (Vec<Record>, &mut [Span])| {
+    let link_crowded = |(mut sorted, slots): (Vec<Record>, Slots)| {
         sorted.par_sort_unstable_by(|a, b| trace_key(a).cmp(&trace_key(b)).then_with(|| a.cmp(b)));
         Scratch { sorted, ..Scratch::default() }.link(names, slots)
     };

@@ -6,6 +6,8 @@ mod tree;
 
 use std::ops::Range;
 
+use buckets::Slots;
+use bytemuck::{Pod, Zeroable};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -13,6 +15,7 @@ use serde::Serialize;
 use crate::cpu::split;
 use crate::digest::Digest;
 use crate::gpu::params::{ERRED, Event, Span};
+use crate::pages::zeroed_table;
 use crate::read::{BUCKETS, Names, Record, Store};
 
 /// Totals over a set of spans.
@@ -67,12 +70,13 @@ pub struct Call {
     pub count: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Trace {
     /// The high and low half.
     pub(crate) id: [u64; 2],
     pub(crate) start_ns: u64,
-    len: u32,
+    len: u64,
 }
 
 /// The traces of one bucket: the unit of parallel work.
@@ -97,8 +101,10 @@ impl<'a> Part<'a> {
 #[derive(Clone, Debug)]
 pub struct Spans {
     table: Vec<Span>,
-    /// Each bucket's place in the table, and its traces. Duplicates leave gaps between buckets.
-    buckets: Vec<(Range<usize>, Vec<Trace>)>,
+    /// Has room for a trace for each span. The pages that no trace reaches take no memory.
+    traces: Vec<Trace>,
+    /// Each bucket's place among the spans and among the traces. There are gaps between buckets.
+    buckets: Vec<[Range<usize>; 2]>,
     services: Vec<String>,
     operations: Vec<String>,
     shortened: bool,
@@ -131,14 +137,18 @@ impl Spans {
         let size =
             |bucket| stores.iter().flat_map(|store| store.bucket(bucket)).map(<[_]>::len).sum();
         let sizes: Vec<usize> = (0..BUCKETS).into_par_iter().map(size).collect();
-        let mut table = bytemuck::zeroed_vec(sizes.iter().sum());
-        let (parts, digests) = buckets::link(stores, &sizes, renumber, &name_hashes, &mut table);
+        let mut table = zeroed_table(sizes.iter().sum());
+        let mut traces = bytemuck::zeroed_vec(table.len());
+        let slots = Slots { spans: &mut table, traces: &mut traces };
+        let (parts, digests) = buckets::link(stores, &sizes, renumber, &name_hashes, slots);
 
         let mut stats = Stats { services: services.len() as u64, ..Stats::default() };
         let mut counts: HashMap<_, u64> = HashMap::default();
         let (mut buckets, mut start) = (Vec::new(), 0);
         for (part, size) in parts.into_iter().zip(sizes) {
-            buckets.push((start..start + part.stats.records as usize, part.traces));
+            buckets.push(
+                [part.stats.records, part.stats.traces].map(|len| start..start + len as usize),
+            );
             start += size;
             stats.add(&part.stats);
             part.calls.iter().for_each(|(&pair, count)| *counts.entry(pair).or_default() += count);
@@ -148,14 +158,14 @@ impl Spans {
         calls.sort_unstable();
         let names = Digest::of_json(&(&services, &operations));
         let digest = Digest::of(&[&Digest::of_table(&digests).0, &names.0]);
-        Self { table, buckets, services, operations, shortened, calls, stats, digest }
+        Self { table, traces, buckets, services, operations, shortened, calls, stats, digest }
     }
 
     pub(crate) fn parts(&self) -> Vec<Part<'_>> {
-        let parts = self
-            .buckets
-            .iter()
-            .map(|(range, traces)| Part { spans: &self.table[range.clone()], traces });
+        let parts = self.buckets.iter().cloned().map(|[spans, traces]| Part {
+            spans: &self.table[spans],
+            traces: &self.traces[traces],
+        });
         parts.collect()
     }
 
@@ -164,7 +174,7 @@ impl Spans {
     ///
     /// Traces are numbered from 0 and the spans in each from 1; parents are left out.
     pub fn events(&self) -> Vec<Event> {
-        let mut events = bytemuck::zeroed_vec(self.len());
+        let mut events = zeroed_table(self.len());
         let parts = self.parts();
         let first_traces: Vec<usize> = (parts.iter())
             .scan(0, |sum, part| Some(std::mem::replace(sum, *sum + part.traces.len())))

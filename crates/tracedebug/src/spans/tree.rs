@@ -5,7 +5,7 @@
 use foldhash::HashMap;
 
 use super::Trace;
-use super::buckets::Linked;
+use super::buckets::{Linked, Slots};
 use super::merge::{merge, split_reused_id};
 use crate::gpu::params::{
     ERRED, ERRED_FIRST, NO_CALLEE, OPENS_SERVICE, OPENS_SIGNAL, SHAPE_BITS, Span,
@@ -55,7 +55,7 @@ impl Linker {
         records: &mut [Record],
         names: &NameHashes,
         part: &mut Linked,
-        slots: &mut [Span],
+        slots: &mut Slots,
     ) {
         self.places.clear();
         self.places.reserve(records.len());
@@ -81,19 +81,14 @@ impl Linker {
         }
     }
 
-    fn link(
-        &mut self,
-        trace: &[Record],
-        names: &NameHashes,
-        part: &mut Linked,
-        slots: &mut [Span],
-    ) {
+    fn link(&mut self, trace: &[Record], names: &NameHashes, part: &mut Linked, slots: &mut Slots) {
         self.adopt(trace, names, part);
         self.free_index(trace);
         self.find_wrappers(trace);
         let timed = trace.iter().find(|record| !record.has(Record::NO_START));
         let start_ns = timed.map_or(0, |record| record.start_ns);
-        part.traces.push(Trace { id: trace[0].trace, start_ns, len: trace.len() as u32 });
+        slots.traces[part.stats.traces as usize] =
+            Trace { id: trace[0].trace, start_ns, len: trace.len() as u64 };
         part.stats.traces += 1;
 
         self.keys.clear();
@@ -111,7 +106,7 @@ impl Linker {
             let (erred, changed) = (record.has(Record::ERROR), key ^ previous);
             previous = key;
             let flag = |flag: u16, set: bool| if set { flag } else { 0 };
-            slots[part.stats.records as usize] = Span {
+            slots.spans[part.stats.records as usize] = Span {
                 start_ns: if record.has(Record::NO_START) { start_ns } else { record.start_ns },
                 self_ns: node.self_ns,
                 trace_start_ns: start_ns,

@@ -115,7 +115,7 @@ fn any_change_to_a_span_a_parameter_or_an_incident_is_rejected() {
         let claim = Claim::parse(case.to_string().as_bytes()).unwrap();
         let (mut analyzer, baseline) =
             (Analyzer::new(&Backend::cpu()).unwrap(), normal.map(|n| read(&[n])));
-        match analyzer.verify(&claim, &read(&[text]), baseline.as_ref()) {
+        match analyzer.verify(&claim, read(&[text]), baseline.as_ref()) {
             Err(Error::Rejected(mismatch)) => Some(mismatch),
             other => other.map(|_| None).unwrap(),
         }

@@ -69,13 +69,14 @@ fn one_parent_takes_100_000_children_across_chunks() {
 
 #[test]
 fn order_split_and_duplicates_leave_the_case_file_alone() {
-    let expected = analyze(&Backend::cpu(), &files(&[ROWS])).to_json();
+    let expected = analyze(&Backend::cpu(), files(&[ROWS])).to_json();
     let mut rows: Vec<&str> = ROWS.split_inclusive('\n').cycle().take(5).collect();
     for seed in 0..10 {
         rows.shuffle(&mut SmallRng::seed_from_u64(seed));
         let spans = files(&rows);
         assert_eq!((self_us(&spans), spans.stats().duplicates), (vec![30, 20, 7], 2));
         assert_eq!(analyze(&Backend::cpu(), &spans).to_json(), expected);
+        assert_eq!(analyze(&Backend::cpu(), spans).to_json(), expected);
     }
 }
 
@@ -98,7 +99,7 @@ fn a_large_trace_with_a_repeated_id_keeps_its_parents() {
 
 #[test]
 fn every_column_reaches_the_digest() {
-    let digest = |rows: &str| analyze(&Backend::cpu(), &files(&[rows])).digest();
+    let digest = |rows: &str| analyze(&Backend::cpu(), files(&[rows])).digest();
     for (from, to) in
         [("b2,", "b3,"), ("a1,2", "a1,3"), ("db", "dc"), ("cart", "cars"), ("300", "301")]
     {
