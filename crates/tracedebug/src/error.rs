@@ -4,6 +4,8 @@ use std::{fmt, io};
 
 /// Characters of a bad value that an error message repeats.
 const QUOTED_CHARS: usize = 60;
+/// The same for a server's message.
+const MESSAGE_CHARS: usize = 400;
 
 /// The result of this crate's fallible functions.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -137,13 +139,19 @@ pub enum Fault {
     /// The spans are in Zipkin's first format.
     #[error("Zipkin v1 is not supported; export v2")]
     ZipkinV1,
-    /// The JSON is malformed, or a span in it is.
-    #[error("{}", without_position(.0))]
-    Json(serde_json::Error),
+    /// The JSON is malformed.
+    #[error("malformed JSON: expected {expected}")]
+    Json {
+        /// What should have come next.
+        expected: &'static str,
+    },
+    /// A tracing server answered with this message, and with no spans.
+    #[error("this is a server's error response, with no spans: {0:?}")]
+    ErrorResponse(String),
     /// The protobuf is malformed.
     #[error("not OTLP traces in protobuf: {0}")]
     Protobuf(&'static str),
-    /// A line of CSV or JSON lines is beyond the limit.
+    /// A line of CSV or JSON lines, or one value in JSON, is beyond the limit.
     #[error("the line is longer than the limit of 256 MiB")]
     LongLine,
     /// A span is beyond the limit.
@@ -186,13 +194,15 @@ impl Fault {
 
     #[cold]
     pub(crate) fn value(field: &str, text: &[u8], expected: &'static str) -> Self {
-        let value: String = String::from_utf8_lossy(text).chars().take(QUOTED_CHARS).collect();
-        Self::Value { field: field.into(), value: value.into(), expected }
+        Self::Value { field: field.into(), value: start_of(text, QUOTED_CHARS).into(), expected }
+    }
+
+    #[cold]
+    pub(crate) fn error_response(message: &[u8]) -> Self {
+        Self::ErrorResponse(start_of(message, MESSAGE_CHARS))
     }
 }
 
-/// The parser counts lines from the start of its block, so its own position would mislead.
-fn without_position(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
+fn start_of(text: &[u8], chars: usize) -> String {
+    String::from_utf8_lossy(text).chars().take(chars).collect()
 }

@@ -16,9 +16,9 @@ use super::{Reader, Stream};
 use crate::error::{Error, Fault, Place, Result};
 
 /// Small enough that a block and its records stay in a core's own cache.
-const BLOCK_BYTES: usize = 1 << 19;
+pub(super) const BLOCK_BYTES: usize = 1 << 19;
 /// The longest line: 256 MiB.
-const LONGEST_LINE: usize = 1 << 28;
+pub(super) const LONGEST_LINE: usize = 1 << 28;
 
 /// Where the bytes after the head come from.
 pub(super) enum Source<'a> {
@@ -58,12 +58,12 @@ struct Dealer<'a> {
 /// Calls `parse` with every block and the number of its first line. Returns the earliest error.
 pub(super) fn for_each(
     reader: &Reader,
-    head: Vec<u8>,
+    mut head: Vec<u8>,
     rest: Option<Source>,
     lines: Lines,
-    parse: impl Fn(&[u8], u64, &mut Sink) -> Result<()> + Sync,
+    parse: impl Fn(&mut Vec<u8>, u64, &mut Sink) -> Result<()> + Sync,
 ) -> Result<()> {
-    let Some(rest) = rest else { return parse(&head, lines.first, &mut reader.sink()) };
+    let Some(rest) = rest else { return parse(&mut head, lines.first, &mut reader.sink()) };
     let dealer = Dealer {
         lines,
         next: Mutex::new(Some((0, rest))),
@@ -74,7 +74,7 @@ pub(super) fn for_each(
         let (mut sink, mut block) = (reader.sink(), Vec::new());
         while let Some((number, fetched)) = dealer.fetch(&mut block) {
             let line = dealer.join(number, &mut block, fetched);
-            if let Err(error) = line.and_then(|line| parse(&block, line, &mut sink)) {
+            if let Err(error) = line.and_then(|line| parse(&mut block, line, &mut sink)) {
                 dealer.stop();
                 return Some((number, error));
             }

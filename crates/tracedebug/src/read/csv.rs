@@ -8,6 +8,7 @@ use memchr::{memchr, memchr_iter};
 use super::blocks::{self, Source};
 use super::header::{Header, reader};
 use super::sink::{Record, Sink};
+use super::text::among;
 use super::{Notes, Reader, text};
 use crate::error::{Fault, Place, Result};
 
@@ -136,7 +137,8 @@ impl<'a> Row<'a> {
             record.mark(Record::ERROR, failed?);
         }
         record.service = sink.service(if columns.pods { deployment(service) } else { service });
-        sink.push(record, self.fields[self.header.places[4]].trim_ascii());
+        let operation = sink.operation(self.fields[self.header.places[4]].trim_ascii());
+        sink.push(record, operation);
         Ok(())
     }
 
@@ -151,10 +153,6 @@ impl<'a> Row<'a> {
         let text = self.fields[self.header.places[role]].trim_ascii();
         parse(text).ok_or_else(|| Fault::value(&self.header.columns.names[role], text, expected))
     }
-}
-
-fn among(text: &[u8], words: &[&str]) -> bool {
-    words.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text))
 }
 
 fn failure(text: &[u8]) -> Option<bool> {

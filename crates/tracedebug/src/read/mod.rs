@@ -132,8 +132,8 @@ impl Reader {
             more = fill(&mut input, &mut head, wanted)?;
         }
         if is_json && more && !json::has_one_value_per_line(&head) {
-            let input = BufReader::with_capacity(HEAD_BYTES, Cursor::new(head).chain(input));
-            return json::read_stream(input, &mut self.sink()).map(|()| Notes::default());
+            return json::read_stream(head, &mut input, &mut self.sink())
+                .map(|()| Notes::default());
         }
         let rest = more.then(|| match file {
             Some(file) => Source::File { file, offset: (mark + head.len()) as u64 },

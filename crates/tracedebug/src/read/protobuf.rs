@@ -226,7 +226,8 @@ impl<R: BufRead> Wire<R> {
             Ok(())
         })?;
         record.set_otlp_times(start_ns, end_ns).map_err(|fault| self.here(fault))?;
-        sink.push(record, &self.name);
+        let operation = sink.operation(&self.name);
+        sink.push(record, operation);
         Ok(())
     }
 }

@@ -13,6 +13,7 @@ use crate::analyzer::MAX_EVENTS;
 use crate::digest::Digest;
 use crate::error::{Error, Fault, Result};
 use crate::gpu::params::MAX_LATENCY_NS;
+use crate::pages::zeroed_table;
 
 /// Traces are spread over this many buckets, each of which is linked on its own.
 pub(crate) const BUCKETS: usize = 256;
@@ -102,6 +103,9 @@ impl Record {
     }
 }
 
+/// An operation's number, and the hash of its whole name.
+pub(super) type Operation = (u32, u64);
+
 /// What all threads of a reader have in common.
 pub(super) struct Shared {
     pub(super) memory_limit: Option<u64>,
@@ -150,7 +154,7 @@ pub(crate) struct Store {
     batches: Vec<(usize, [u32; BUCKETS + 1])>,
     pending: Vec<Record>,
     services: HashMap<Box<[u8]>, u16>,
-    operations: HashMap<Box<[u8]>, (u32, u64)>,
+    operations: HashMap<Box<[u8]>, Operation>,
 }
 
 impl Store {
@@ -169,7 +173,7 @@ impl Store {
             let capacity = self.segments.last().map_or(0, Vec::len);
             if next[0] as usize + batch.len() > capacity {
                 self.segments
-                    .push(bytemuck::zeroed_vec((8 * capacity).clamp(batch.len(), SEGMENT_RECORDS)));
+                    .push(zeroed_table((8 * capacity).clamp(batch.len(), SEGMENT_RECORDS)));
                 next[0] = 0;
             }
             batch.iter().for_each(|record| next[record.bucket() + 1] += 1);
@@ -196,6 +200,7 @@ impl Store {
 /// A store on loan to one parser.
 pub(super) struct Sink<'a> {
     store: Store,
+    pushed: u64,
     shared: &'a Shared,
     idle: &'a Mutex<Vec<Store>>,
 }
@@ -203,7 +208,7 @@ pub(super) struct Sink<'a> {
 impl<'a> Sink<'a> {
     pub(super) fn borrow(shared: &'a Shared, idle: &'a Mutex<Vec<Store>>) -> Self {
         let store = idle.lock().expect("no reader panicked").pop().unwrap_or_default();
-        Self { store, shared, idle }
+        Self { store, pushed: 0, shared, idle }
     }
 
     /// Beyond the limit on services the number means nothing, and `settle` fails.
@@ -223,14 +228,24 @@ impl<'a> Sink<'a> {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, record: Record, operation: &[u8]) {
-        let known = self.store.operations.get(operation).copied();
-        let (operation, name) = known.unwrap_or_else(|| self.new_operation(operation));
+    pub(super) fn operation(&mut self, name: &[u8]) -> Operation {
+        let known = self.store.operations.get(name).copied();
+        known.unwrap_or_else(|| self.new_operation(name))
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, record: Record, (operation, name): Operation) {
         self.store.pending.push(Record { operation, name, ..record });
+        self.pushed += 1;
+    }
+
+    /// The records that this sink has taken.
+    pub(super) fn pushed(&self) -> u64 {
+        self.pushed
     }
 
     #[cold]
-    fn new_operation(&mut self, name: &[u8]) -> (u32, u64) {
+    fn new_operation(&mut self, name: &[u8]) -> Operation {
         let hash = if name.is_empty() { 0 } else { Digest::of(&[name]).short() };
         let template = template(&String::from_utf8_lossy(name));
         let mut names = self.shared.operations.lock().expect("no reader panicked");

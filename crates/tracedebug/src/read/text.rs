@@ -9,6 +9,12 @@ pub(super) const SPAN_ID: &str = "up to 16 hex digits, or base64";
 /// One in each byte.
 const BYTES: u64 = u64::MAX / 255;
 
+/// Whether the text is one of these words, in any letter case.
+#[inline]
+pub(super) fn among(text: &[u8], words: &[&str]) -> bool {
+    words.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text))
+}
+
 /// Eight hex digits at once. They are valid if spelling the result gives them back.
 #[inline]
 fn hex_word(digits: [u8; 8]) -> Option<u64> {

@@ -228,6 +228,52 @@ fn an_input_cut_anywhere_is_a_located_error() {
 }
 
 #[test]
+fn an_error_response_names_its_cause_unless_it_has_spans() {
+    let errors = json!([{"code": 404, "msg": "trace not found"}]);
+    for response in [
+        json!({"data": null, "total": 0, "errors": errors}),
+        json!({"errors": errors, "data": []}),
+        json!({"error": {"httpCode": 404, "message": "trace not found"}}),
+        json!({"status": "error", "error": "trace not found"}),
+    ] {
+        let message = refusal(response.to_string());
+        assert!(message.ends_with("with no spans: \"trace not found\""), "{message}");
+    }
+    let partial = json!({"data": [jaeger("CHILD_OF")], "errors": errors});
+    assert!(read(&[partial.to_string()]) == expected());
+    assert!(read(&[r#"{"data": [], "errors": null}"#]).is_empty());
+}
+
+#[test]
+fn escapes_and_odd_words_change_nothing() {
+    let [web, db] = otlp();
+    let deep = "[".repeat(1000) + &"]".repeat(1000);
+    let text = format!("{web}{db}")
+        .replace("GET /", r"G\u0045T \/")
+        .replace("spanId", r"span\u0049d")
+        .replace("none", r#"\"}\ud800\\"#)
+        .replace("-1.5", "NaN")
+        .replace("[[]]", &deep);
+    assert!(read(&[text]) == expected());
+}
+
+/// A document is read 768 KiB at first. Each byte of a span is made the last of those in turn.
+#[test]
+fn a_streamed_document_reads_alike_wherever_its_window_ends() {
+    let [web, db] = otlp();
+    let body = format!("{web},\n{db}]").replace("none", &r#"\\ \" long "#.repeat(9));
+    let body = body.replace("-1.5", &"1".repeat(90)).replace("GET /", r"GET \/");
+    let (filler, expected) = ("x".repeat(3 << 18), expected());
+    for inside in 0..body.find('\n').unwrap() {
+        let start = format!("[\n{{\"resourceLogs\":\"{}\"}},", &filler[inside + 22..]);
+        assert!(read(&[start + &body]) == expected, "{inside}");
+    }
+    let cut = format!("[\n{{\"resourceLogs\":\n[\"{filler}\",\"{filler}\"");
+    let place = format!("line 3, column {}: the input ends", 2 * filler.len() + 6);
+    assert!(refusal(cut).starts_with(&place));
+}
+
+#[test]
 fn wrong_json_names_its_cause() {
     let [web, _] = otlp().map(|request| request.to_string());
     for (text, cause) in [
@@ -235,7 +281,12 @@ fn wrong_json_names_its_cause() {
         (web.replace("\"1700000000000001000\"", "1.7e18"), "`startTimeUnixNano` is \"1.7e18\""),
         (r#"{"name": "package", "version": 1}"#.into(), "not OTLP, Jaeger or Zipkin"),
         (r#"[{"traceId": "1", "id": "1", "binaryAnnotations": []}]"#.into(), "Zipkin v1"),
-        ("[".repeat(100_000), "recursion limit"),
+        ("[".repeat(100_000), "at most 128 levels"),
+        (web.replace(r#""name":"#, r#""name" "#), "expected `:`"),
+        (web.replace("[[]]", "[[}]"), "expected a value"),
+        (web.replace("[[]]", "[[1}]"), "expected `,` or `]`"),
+        (web.replace("none", "no\nne"), "closing quote"),
+        (format!("{web} nothing {web}"), "expected an object"),
     ] {
         let message = refusal(text);
         assert!(message.starts_with("line 1, column ") && message.contains(cause), "{message}");

@@ -1,22 +1,25 @@
 //! OTLP, Jaeger and Zipkin JSON. The containers are walked, so no document is held as a whole.
 
-mod spans;
-mod values;
+mod jaeger;
+mod otlp;
+mod scanner;
+mod value;
+mod zipkin;
 
-use std::fmt;
 use std::io::Read;
 
-use foldhash::HashMap;
 use memchr::memchr;
-use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::Deserializer;
-use spans::{JaegerSpan, OtlpSpan, Process, Resource, ZipkinSpan};
-use values::{Object, Value};
+use scanner::{Scanner, members, take_member};
+use serde::de::IgnoredAny;
 
 use super::Reader;
 use super::blocks::{self, Lines, Source};
 use super::sink::Sink;
-use crate::error::{Error, Fault, Place, Result};
+use crate::error::{Fault, Result};
+
+const MICROSECOND: u64 = 1000;
+/// Arrays and envelopes around spans may nest this deep.
+const DEEPEST: u32 = 128;
 
 /// Whether the text opens an object or an array of them, and not a title in brackets.
 pub(super) fn recognises(head: &[u8]) -> bool {
@@ -36,166 +39,117 @@ pub(super) fn has_one_value_per_line(head: &[u8]) -> bool {
 pub(super) fn read_lines(reader: &Reader, head: Vec<u8>, rest: Option<Source>) -> Result<()> {
     let lines = Lines { terminator: b'\n', quoted: false, first: 1 };
     blocks::for_each(reader, head, rest, lines, |block, first_line, sink| {
-        // Text that is known to be UTF-8 is not checked again string by string.
-        match str::from_utf8(block) {
-            Ok(text) => read_values(Deserializer::from_str(text), first_line, sink),
-            Err(_) => read_values(Deserializer::from_slice(block), first_line, sink),
-        }
+        read_values(Scanner::new(block, None, first_line), sink)
     })
 }
 
-pub(super) fn read_stream(input: impl Read, sink: &mut Sink) -> Result<()> {
-    read_values(Deserializer::from_reader(input), 1, sink)
+pub(super) fn read_stream(mut head: Vec<u8>, rest: &mut dyn Read, sink: &mut Sink) -> Result<()> {
+    read_values(Scanner::new(&mut head, Some(rest), 1), sink)
 }
 
-fn read_values<'de, R: serde_json::de::Read<'de>>(
-    mut json: Deserializer<R>,
-    first_line: u64,
-    sink: &mut Sink,
+fn read_values(mut json: Scanner, sink: &mut Sink) -> Result<()> {
+    while !json.is_finished() {
+        documents(&mut json, 0, sink)?;
+    }
+    Ok(())
+}
+
+/// Calls `read` at an object, with its depth. An array stands for its items, and null for none.
+fn objects(
+    json: &mut Scanner,
+    depth: u32,
+    read: &mut impl FnMut(&mut Scanner, u32) -> Result<()>,
 ) -> Result<()> {
-    loop {
-        match json.end() {
-            Ok(()) => return Ok(()),
-            Err(error) if error.is_io() => return Err(located(error, first_line)),
-            Err(_) => {}
+    match json.peek() {
+        _ if depth == DEEPEST => Err(json.expected("at most 128 levels of nesting")),
+        b'{' => read(json, depth + 1),
+        b'[' => json.items(|json| objects(json, depth + 1, read)),
+        b'n' if json.look(|v| v.is_null())? => Ok(()),
+        _ => Err(json.expected("an object or an array of spans")),
+    }
+}
+
+/// Reads OTLP requests, Jaeger responses and traces, and Zipkin spans.
+fn documents(json: &mut Scanner, depth: u32, sink: &mut Sink) -> Result<()> {
+    objects(json, depth, &mut |json, depth| document(json, depth, sink))
+}
+
+fn document(json: &mut Scanner, depth: u32, sink: &mut Sink) -> Result<()> {
+    let (mut zipkin, mut jaeger) = (zipkin::Span::default(), jaeger::Trace::default());
+    let (mut empty, mut container, mut complaint, before) = (true, false, None, sink.pushed());
+    json.members(|json| {
+        empty = false;
+        if take_member!(json { "binaryAnnotations" => json.skip()?, }) {
+            return Err(json.here(Fault::ZipkinV1));
         }
-        let walk = Walk { sink, level: Level::Top };
-        walk.deserialize(&mut json).map_err(|error| located(error, first_line))?;
-    }
+        let in_span = zipkin.take(json)?;
+        if in_span || zipkin.has_ids() {
+            return Ok(in_span);
+        }
+        let holds_data = take_member!(json {
+            "resourceSpans" | "resource_spans" | "batches" => {
+                objects(json, 0, &mut |json, _| otlp::resource_spans(json, sink))?
+            },
+            "data" | "result" | "trace" => documents(json, depth, sink)?,
+            "spans" => jaeger.read_spans(json, sink)?,
+            "processes" => jaeger.read_processes(json)?,
+            "resourceLogs" | "resourceMetrics" | "resourceProfiles" => json.skip()?,
+        });
+        container |= holds_data;
+        Ok(holds_data || take_member!(json { "errors" | "error" => complaint = cause(json)?, }))
+    })?;
+    jaeger.add_to(sink);
+    let outcome = match complaint {
+        _ if zipkin.has_ids() => zipkin.add_to(sink),
+        Some(cause) if sink.pushed() == before => Err(Fault::error_response(&cause)),
+        _ if container || empty => Ok(()),
+        _ => Err(Fault::UnknownJson),
+    };
+    outcome.map_err(|fault| json.here(fault))?;
+    sink.settle()
 }
 
-fn located(error: serde_json::Error, first_line: u64) -> Error {
-    let (line, column) = (error.line() as u64, error.column() as u64);
-    let place = Place::LineColumn(first_line + line.saturating_sub(1), column);
-    if error.is_io() {
-        return Fault::Io(error.into()).at(place);
-    }
-    if error.is_eof() { Fault::Truncated } else { Fault::Json(error) }.at(place)
-}
-
-/// What an object is, by where it was found. An array stands for its elements.
-#[derive(Clone, Copy)]
-enum Level {
-    /// An OTLP request, a Jaeger response or trace, or a Zipkin span.
-    Top,
-    ResourceSpans,
-    ScopeSpans,
-    OtlpSpan,
-}
-
-struct Walk<'s, 'r> {
-    sink: &'s mut Sink<'r>,
-    level: Level,
-}
-
-impl<'de> DeserializeSeed<'de> for Walk<'_, '_> {
-    type Value = ();
-
-    fn deserialize<D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        json.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Walk<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object or an array of spans")
-    }
-
-    fn visit_unit<E>(self) -> Result<(), E> {
+/// The first message in a server's error, or in its list of them.
+fn cause(json: &mut Scanner) -> Result<Option<Vec<u8>>> {
+    let mut cause = None;
+    let mut read = |json: &mut Scanner| {
+        let mut message = Vec::new();
+        match json.peek() {
+            b'{' => {
+                members!(json { "msg" | "message" => message = json.look(|v| v.text().into())?, })
+            }
+            b'"' => message = json.look(|v| v.text().into())?,
+            _ => return json.skip(),
+        }
+        cause = cause.take().or((!message.is_empty()).then_some(message));
         Ok(())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
-        while items.next_element_seed(self.at(self.level))?.is_some() {}
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<(), A::Error> {
-        match self.level {
-            Level::Top => self.top(map)?,
-            Level::ResourceSpans => self.resource_spans(map)?,
-            Level::ScopeSpans => {
-                while let Some(key) = map.next_key::<Value>()? {
-                    match key.text() {
-                        "spans" => map.next_value_seed(self.at(Level::OtlpSpan))?,
-                        _ => skip(&mut map)?,
-                    }
-                }
-                return Ok(());
-            }
-            Level::OtlpSpan => {
-                let span: OtlpSpan = values::fields(map)?;
-                return span.add_to(self.sink).map_err(de::Error::custom);
-            }
-        }
-        self.sink.settle().map_err(de::Error::custom)
-    }
+    };
+    if json.peek() == b'[' { json.items(read) } else { read(json) }.map(|()| cause)
 }
 
-fn skip<'de, A: MapAccess<'de>>(map: &mut A) -> Result<(), A::Error> {
-    map.next_value::<IgnoredAny>().map(drop)
+/// The service of Jaeger's process, or of Zipkin's endpoint.
+fn service_name(json: &mut Scanner) -> Result<Vec<u8>> {
+    let mut name = Vec::new();
+    members!(json { "serviceName" => name = json.parse(|v| Ok(v.name("serviceName")?.into()))?, });
+    Ok(name)
 }
 
-impl<'r> Walk<'_, 'r> {
-    fn at(&mut self, level: Level) -> Walk<'_, 'r> {
-        Walk { sink: self.sink, level }
-    }
-
-    fn top<'de, A: MapAccess<'de>>(&mut self, mut map: A) -> Result<(), A::Error> {
-        let (mut keys, mut container) = (0, false);
-        let mut zipkin = ZipkinSpan::default();
-        let mut jaeger: Option<Vec<JaegerSpan>> = None;
-        let mut processes: Option<HashMap<String, Object<Process>>> = None;
-        while let Some(key) = map.next_key::<Value>()? {
-            keys += 1;
-            if zipkin.take(key.text(), &mut map)? {
-                continue;
-            }
-            match key.text() {
-                "binaryAnnotations" => return Err(de::Error::custom(Fault::ZipkinV1)),
-                _ if zipkin.has_ids() => skip(&mut map)?,
-                "resourceSpans" | "resource_spans" | "batches" => {
-                    map.next_value_seed(self.at(Level::ResourceSpans))?;
-                }
-                "data" | "result" | "trace" => map.next_value_seed(self.at(Level::Top))?,
-                "spans" => jaeger = map.next_value()?,
-                "processes" => processes = map.next_value()?,
-                "resourceLogs" | "resourceMetrics" | "resourceProfiles" => skip(&mut map)?,
-                _ => {
-                    skip(&mut map)?;
-                    continue;
-                }
-            }
-            container = true;
+/// Reads a list of keys and values. `found` gets the values of those in `keys`, and their places.
+fn pairs<T>(
+    json: &mut Scanner,
+    keys: &[&str],
+    read: impl Fn(&mut Scanner) -> Result<T>,
+    mut found: impl FnMut(usize, T),
+) -> Result<()> {
+    json.items(|json| {
+        let (mut place, mut value) = (None, None);
+        members!(json {
+            "key" => place = Some(json.look(|v| keys.iter().position(|k| k.as_bytes() == v.text()))?),
+            "value" => if place == Some(None) { json.skip()? } else { value = Some(read(json)?) },
+        });
+        if let (Some(Some(place)), Some(value)) = (place, value) {
+            found(place, value);
         }
-        let outcome = if zipkin.has_ids() {
-            zipkin.add_to(self.sink)
-        } else if container || keys == 0 {
-            let processes = processes.unwrap_or_default();
-            jaeger.iter().flatten().try_for_each(|span| span.add_to(self.sink, &processes))
-        } else {
-            Err(Fault::UnknownJson)
-        };
-        outcome.map_err(de::Error::custom)
-    }
-
-    fn resource_spans<'de, A: MapAccess<'de>>(&mut self, mut map: A) -> Result<(), A::Error> {
-        let (from, mut resource) = (self.sink.position(), Object::<Resource>::default());
-        while let Some(key) = map.next_key::<Value>()? {
-            match key.text() {
-                "resource" => resource = map.next_value()?,
-                "scopeSpans"
-                | "scope_spans"
-                | "instrumentationLibrarySpans"
-                | "instrumentation_library_spans" => {
-                    map.next_value_seed(self.at(Level::ScopeSpans))?;
-                }
-                _ => skip(&mut map)?,
-            }
-        }
-        self.sink.assign(from, resource.0.service().as_bytes());
         Ok(())
-    }
+    })
 }

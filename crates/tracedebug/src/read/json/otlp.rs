@@ -1,0 +1,59 @@
+//! OTLP's resources, scopes and spans.
+
+use super::scanner::{Scanner, members};
+use super::{objects, pairs};
+use crate::error::Result;
+use crate::read::sink::{Record, Sink};
+
+/// Reads one resource with its spans, which may come before it.
+pub(super) fn resource_spans(json: &mut Scanner, sink: &mut Sink) -> Result<()> {
+    let (from, mut service) = (sink.position(), None);
+    members!(json {
+        "resource" => members!(json { "attributes" => service = service_name(json)?, }),
+        "scopeSpans" | "scope_spans" | "instrumentationLibrarySpans"
+            | "instrumentation_library_spans" => objects(json, 0, &mut |json, _| {
+            members!(json { "spans" => objects(json, 0, &mut |json, _| span(json, sink))?, });
+            Ok(())
+        })?,
+    });
+    sink.assign(from, &service.unwrap_or_default());
+    sink.settle()
+}
+
+fn service_name(json: &mut Scanner) -> Result<Option<Vec<u8>>> {
+    let string = |json: &mut Scanner| {
+        let mut text = Vec::new();
+        members!(json { "stringValue" | "string_value" => text = json.look(|v| v.text().into())?, });
+        Ok(text)
+    };
+    let mut service = None;
+    pairs(json, &["service.name"], string, |_, name| _ = service.get_or_insert(name))?;
+    Ok(service)
+}
+
+fn span(json: &mut Scanner, sink: &mut Sink) -> Result<()> {
+    let (mut record, mut operation) = (Record::default(), None);
+    let (mut start, mut end, mut failed) = (None, None, false);
+    members!(json {
+        "traceId" | "trace_id" => record.set_trace(json.parse(|v| v.trace_id("traceId"))?),
+        "spanId" | "span_id" => record.span = json.parse(|v| v.span_id("spanId"))?,
+        "parentSpanId" | "parent_span_id" => {
+            record.parent = json.parse(|v| v.span_id("parentSpanId"))?
+        },
+        "name" => operation = Some(json.parse(|v| Ok(sink.operation(v.name("name")?)))?),
+        "startTimeUnixNano" | "start_time_unix_nano" => {
+            start = json.parse(|v| v.nanoseconds("startTimeUnixNano", 1))?
+        },
+        "endTimeUnixNano" | "end_time_unix_nano" => {
+            end = json.parse(|v| v.nanoseconds("endTimeUnixNano", 1))?
+        },
+        "status" => members!(json {
+            "code" => failed = json.look(|v| v.is_among(&["2", "STATUS_CODE_ERROR", "error"]))?,
+        }),
+    });
+    record.set_otlp_times(start.unwrap_or(0), end.unwrap_or(0)).map_err(|f| json.here(f))?;
+    record.mark(Record::ERROR, failed);
+    let operation = operation.unwrap_or_else(|| sink.operation(b""));
+    sink.push(record, operation);
+    Ok(())
+}
