@@ -10,7 +10,6 @@ mod error;
 mod gpu;
 mod input;
 mod learned;
-mod pages;
 mod parameters;
 mod read;
 mod sample;

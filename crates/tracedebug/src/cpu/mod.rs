@@ -14,7 +14,6 @@ use gpu_core::Backend;
 use crate::digest::Digest;
 use crate::error::Result;
 use crate::gpu::params::{Candidate, Event, Tally, Variant};
-use crate::pages::zeroed_table;
 use crate::parameters::Parameters;
 use crate::stages::{Stages, TableDigests, Tables, row_bytes};
 
@@ -117,7 +116,7 @@ impl Stages for Workspace {
 fn fit<T: Pod>(table: &mut Vec<T>, len: usize) {
     if len > table.capacity() {
         *table = Vec::new();
-        *table = zeroed_table(len);
+        *table = bytemuck::zeroed_vec(len);
     }
     table.resize(len, T::zeroed());
 }

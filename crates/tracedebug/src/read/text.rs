@@ -2,6 +2,8 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16, u16x8, u64x2};
 
 pub(super) const TRACE_ID: &str = "up to 32 hex digits, or base64";
 pub(super) const SPAN_ID: &str = "up to 16 hex digits, or base64";
@@ -15,30 +17,41 @@ pub(super) fn among(text: &[u8], words: &[&str]) -> bool {
     words.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text))
 }
 
-/// Eight hex digits at once. They are valid if spelling the result gives them back.
-#[inline]
-fn hex_word(digits: [u8; 8]) -> Option<u64> {
-    let text = u64::from_be_bytes(digits);
-    let letters = text >> 6 & BYTES;
-    let nibbles = (text & (15 * BYTES)) + 9 * letters;
-    let spelled = nibbles + 0x30 * BYTES + 0x27 * ((nibbles + 6 * BYTES) >> 4 & BYTES);
-    let valid = spelled == text | letters << 5 && nibbles & (16 * BYTES) == 0;
-    let bytes = (nibbles | nibbles >> 4) & 0x00ff_00ff_00ff_00ff;
-    let halves = (bytes | bytes >> 8) & 0x0000_ffff_0000_ffff;
-    valid.then_some((halves | halves >> 16) & 0xffff_ffff)
+/// Sixteen hex digits at once.
+#[inline(always)]
+fn hex_word<S: Simd>(simd: S, digits: &[u8; 16]) -> Option<u64> {
+    let text = u8x16::from_slice(simd, digits);
+    let (decimals, letters) = (text - b'0', (text | 0x20) - b'a');
+    let valid = decimals.simd_le(9) | letters.simd_le(5);
+    // The reading that does not apply is the greater, since differences wrap.
+    let pairs: u16x8<S> = decimals.min(letters + 10).bitcast();
+    let spread = pairs << 4 | pairs >> 8;
+    let bytes: u64x2<S> = simd.narrow_u16x8(spread, spread).bitcast();
+    valid.all_true().then_some(bytes[0].swap_bytes())
+}
+
+#[inline(always)]
+fn hex(text: &[u8]) -> Option<u128> {
+    let (first, words) = text.as_rchunks();
+    let mut id = 0;
+    for &byte in first {
+        id = id << 4 | u128::from(char::from(byte).to_digit(16)?);
+    }
+    for word in words {
+        id = id << 64 | u128::from(dispatch!(const { Level::baseline() }, s => hex_word(s, word))?);
+    }
+    Some(id)
 }
 
 /// An id of at most `bytes` bytes. No text at all is 0.
-#[inline]
+#[inline(always)]
 fn id(text: &[u8], bytes: usize) -> Option<u128> {
-    let hex = || {
-        let (first, words) = text.as_rchunks();
-        let digit =
-            |id: u128, &byte: &u8| Some(id << 4 | u128::from(char::from(byte).to_digit(16)?));
-        let start = first.iter().try_fold(0, digit)?;
-        words.iter().try_fold(start, |id, &word| Some(id << 32 | u128::from(hex_word(word)?)))
-    };
-    (text.len() <= 2 * bytes).then(hex).flatten().or_else(|| unusual_id(text, bytes))
+    if text.len() <= 2 * bytes
+        && let Some(id) = hex(text)
+    {
+        return Some(id);
+    }
+    unusual_id(text, bytes)
 }
 
 /// A UUID, or base64 in either alphabet.
@@ -58,12 +71,12 @@ pub(super) fn big_endian(bytes: &[u8]) -> u128 {
     bytes.iter().fold(0, |id, &byte| id << 8 | u128::from(byte))
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn trace_id(text: &[u8]) -> Option<u128> {
     id(text, 16)
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn span_id(text: &[u8]) -> Option<u64> {
     id(text, 8).map(|id| id as u64)
 }
@@ -79,21 +92,29 @@ fn decimal_word(digits: [u8; 8]) -> Option<u64> {
     })
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn whole(text: &[u8]) -> Option<u64> {
     let (first, words) = text.as_rchunks();
-    let digit = |sum: u64, &byte: &u8| Some(10 * sum + u64::from(char::from(byte).to_digit(10)?));
-    let start = first.iter().try_fold(0, digit).filter(|_| !text.is_empty())?;
-    let word = |sum: u64, &word| sum.checked_mul(100_000_000)?.checked_add(decimal_word(word)?);
-    words.iter().try_fold(start, word)
+    let mut sum: u64 = 0;
+    for &byte in first {
+        sum = 10 * sum + u64::from(char::from(byte).to_digit(10)?);
+    }
+    for &word in words {
+        sum = sum.checked_mul(100_000_000)?.checked_add(decimal_word(word)?)?;
+    }
+    (!text.is_empty()).then_some(sum)
 }
 
 /// A decimal number of units, in nanoseconds. It never passes through a float.
-#[inline]
+#[inline(always)]
 pub(super) fn nanoseconds(text: &[u8], unit_ns: u64) -> Option<u64> {
-    if let Some(units) = whole(text) {
-        return units.checked_mul(unit_ns);
+    match whole(text) {
+        Some(units) => units.checked_mul(unit_ns),
+        None => with_fraction(text, unit_ns),
     }
+}
+
+fn with_fraction(text: &[u8], unit_ns: u64) -> Option<u64> {
     let (units, fraction) = text.split_at(text.iter().position(|&byte| byte == b'.')?);
     let mut place = unit_ns;
     fraction[1..].iter().try_fold(whole(units)?.checked_mul(unit_ns)?, |sum, &byte| {
@@ -110,4 +131,17 @@ pub(super) fn moment(text: &[u8], unit_ns: u64) -> Option<u64> {
         let as_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
         text.parse::<jiff::Timestamp>().ok().or_else(as_utc)?.as_nanosecond().try_into().ok()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn any_byte_at_any_place_of_a_hex_id_reads_as_in_the_standard_library() {
+        for (place, byte) in (0..32).flat_map(|place| (0..=255).map(move |byte| (place, byte))) {
+            let mut text = *b"0123456789abcdefFEDCBA9876543210";
+            text[place] = byte;
+            let digits = str::from_utf8(&text).ok().filter(|_| byte != b'+');
+            assert_eq!(super::hex(&text), digits.and_then(|d| u128::from_str_radix(d, 16).ok()));
+        }
+    }
 }

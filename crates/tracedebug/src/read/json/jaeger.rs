@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::scanner::{Scanner, members};
+use super::scanner::{Scanner, members, parse};
 use super::{MICROSECOND, objects, pairs, service_name};
 use crate::error::{Fault, Result};
 use crate::read::sink::{Operation, Record, Sink};
@@ -51,17 +51,17 @@ fn span(json: &mut Scanner, sink: &mut Sink) -> Result<Span> {
     let (mut operation, mut process, mut service) = (None, Vec::new(), Vec::new());
     let (mut start, mut length, mut failed) = (None, None, false);
     members!(json {
-        "traceID" => trace = json.parse(|v| v.trace_id("traceID"))?,
-        "spanID" => id = Some(json.parse(|v| v.span_id("spanID"))?),
-        "parentSpanID" => parent_id = json.look(|v| v.span_id("parentSpanID"))?,
+        "traceID" => trace = parse!(json, v => v.trace_id("traceID")),
+        "spanID" => id = Some(parse!(json, v => v.span_id("spanID"))),
+        "parentSpanID" => parent_id = json.value()?.span_id("parentSpanID"),
         "references" => json.items(|json| reference(json).map(|to| references.push(to)))?,
         "operationName" => {
-            operation = Some(json.parse(|v| Ok(sink.operation(v.name("operationName")?)))?)
+            operation = Some(sink.operation(parse!(json, v => v.name("operationName"))))
         },
-        "startTime" => start = json.parse(|v| v.nanoseconds("startTime", MICROSECOND))?,
-        "duration" => length = json.parse(|v| v.nanoseconds("duration", MICROSECOND))?,
+        "startTime" => start = parse!(json, v => v.nanoseconds("startTime", MICROSECOND)),
+        "duration" => length = parse!(json, v => v.nanoseconds("duration", MICROSECOND)),
         "tags" => failed = has_error_tag(json)?,
-        "processID" => process = json.look(|v| v.text().into())?,
+        "processID" => process = json.value()?.text().into(),
         "process" => service = service_name(json)?,
     });
     let span = id.ok_or_else(|| json.here(Fault::UnknownJson))?;
@@ -71,9 +71,9 @@ fn span(json: &mut Scanner, sink: &mut Sink) -> Result<Span> {
     let mut record = Record { span, ..Record::default() };
     record.mark(Record::FOLLOWS, parent.as_ref().is_some_and(|to| to.follows));
     record.mark(Record::ERROR, failed);
-    record.parent = parent.map_or(parent_id, |to| to.span).map_err(|fault| json.here(fault))?;
+    record.parent = json.located(parent.map_or(parent_id, |to| to.span))?;
     record.set_trace(trace);
-    record.set_times(start, length).map_err(|fault| json.here(fault))?;
+    json.located(record.set_times(start, length))?;
     let operation = operation.unwrap_or_else(|| sink.operation(b""));
     Ok(Span { record, operation, process, service })
 }
@@ -81,16 +81,17 @@ fn span(json: &mut Scanner, sink: &mut Sink) -> Result<Span> {
 fn reference(json: &mut Scanner) -> Result<Reference> {
     let mut to = Reference { follows: false, trace: Some(0), span: Ok(0) };
     members!(json {
-        "refType" => to.follows = json.look(|v| v.is_among(&["FOLLOWS_FROM"]))?,
-        "traceID" => to.trace = json.look(|v| v.trace_id("traceID").ok())?,
-        "spanID" => to.span = json.look(|v| v.span_id("spanID"))?,
+        "refType" => to.follows = json.value()?.is_among(&["FOLLOWS_FROM"]),
+        "traceID" => to.trace = json.value()?.trace_id("traceID").ok(),
+        "spanID" => to.span = json.value()?.span_id("spanID"),
     });
     Ok(to)
 }
 
 fn has_error_tag(json: &mut Scanner) -> Result<bool> {
     // For each key, whether the value would mean failure.
-    let verdicts = |json: &mut Scanner| json.look(|v| ["true", "ERROR"].map(|w| v.is_among(&[w])));
+    let verdicts =
+        |json: &mut Scanner| json.value().map(|v| ["true", "ERROR"].map(|w| v.is_among(&[w])));
     let mut failed = false;
     pairs(json, &["error", "otel.status_code"], verdicts, |key, verdict| failed |= verdict[key])?;
     Ok(failed)

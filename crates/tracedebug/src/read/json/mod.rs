@@ -9,7 +9,7 @@ mod zipkin;
 use std::io::Read;
 
 use memchr::memchr;
-use scanner::{Scanner, members, take_member};
+use scanner::{Scanner, members, parse, take_member};
 use serde::de::IgnoredAny;
 
 use super::Reader;
@@ -39,17 +39,18 @@ pub(super) fn has_one_value_per_line(head: &[u8]) -> bool {
 pub(super) fn read_lines(reader: &Reader, head: Vec<u8>, rest: Option<Source>) -> Result<()> {
     let lines = Lines { terminator: b'\n', quoted: false, first: 1 };
     blocks::for_each(reader, head, rest, lines, |block, first_line, sink| {
-        read_values(Scanner::new(block, None, first_line), sink)
+        let mut json = Scanner::new(std::mem::take(block), None, first_line);
+        read_values(&mut json, sink).map(|()| *block = json.into_buffer())
     })
 }
 
-pub(super) fn read_stream(mut head: Vec<u8>, rest: &mut dyn Read, sink: &mut Sink) -> Result<()> {
-    read_values(Scanner::new(&mut head, Some(rest), 1), sink)
+pub(super) fn read_stream(head: Vec<u8>, rest: &mut dyn Read, sink: &mut Sink) -> Result<()> {
+    read_values(&mut Scanner::new(head, Some(rest), 1), sink)
 }
 
-fn read_values(mut json: Scanner, sink: &mut Sink) -> Result<()> {
+fn read_values(json: &mut Scanner, sink: &mut Sink) -> Result<()> {
     while !json.is_finished() {
-        documents(&mut json, 0, sink)?;
+        documents(json, 0, sink)?;
     }
     Ok(())
 }
@@ -64,7 +65,7 @@ fn objects(
         _ if depth == DEEPEST => Err(json.expected("at most 128 levels of nesting")),
         b'{' => read(json, depth + 1),
         b'[' => json.items(|json| objects(json, depth + 1, read)),
-        b'n' if json.look(|v| v.is_null())? => Ok(()),
+        b'n' if json.value()?.is_null() => Ok(()),
         _ => Err(json.expected("an object or an array of spans")),
     }
 }
@@ -105,7 +106,7 @@ fn document(json: &mut Scanner, depth: u32, sink: &mut Sink) -> Result<()> {
         _ if container || empty => Ok(()),
         _ => Err(Fault::UnknownJson),
     };
-    outcome.map_err(|fault| json.here(fault))?;
+    json.located(outcome)?;
     sink.settle()
 }
 
@@ -116,9 +117,9 @@ fn cause(json: &mut Scanner) -> Result<Option<Vec<u8>>> {
         let mut message = Vec::new();
         match json.peek() {
             b'{' => {
-                members!(json { "msg" | "message" => message = json.look(|v| v.text().into())?, })
+                members!(json { "msg" | "message" => message = json.value()?.text().into(), })
             }
-            b'"' => message = json.look(|v| v.text().into())?,
+            b'"' => message = json.value()?.text().into(),
             _ => return json.skip(),
         }
         cause = cause.take().or((!message.is_empty()).then_some(message));
@@ -130,7 +131,7 @@ fn cause(json: &mut Scanner) -> Result<Option<Vec<u8>>> {
 /// The service of Jaeger's process, or of Zipkin's endpoint.
 fn service_name(json: &mut Scanner) -> Result<Vec<u8>> {
     let mut name = Vec::new();
-    members!(json { "serviceName" => name = json.parse(|v| Ok(v.name("serviceName")?.into()))?, });
+    members!(json { "serviceName" => name = parse!(json, v => v.name("serviceName")).into(), });
     Ok(name)
 }
 
@@ -144,7 +145,7 @@ fn pairs<T>(
     json.items(|json| {
         let (mut place, mut value) = (None, None);
         members!(json {
-            "key" => place = Some(json.look(|v| keys.iter().position(|k| k.as_bytes() == v.text()))?),
+            "key" => place = Some(json.value().map(|v| keys.iter().position(|k| k.as_bytes() == v.text()))?),
             "value" => if place == Some(None) { json.skip()? } else { value = Some(read(json)?) },
         });
         if let (Some(Some(place)), Some(value)) = (place, value) {

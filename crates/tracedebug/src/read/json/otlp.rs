@@ -1,6 +1,6 @@
 //! OTLP's resources, scopes and spans.
 
-use super::scanner::{Scanner, members};
+use super::scanner::{Scanner, members, parse};
 use super::{objects, pairs};
 use crate::error::Result;
 use crate::read::sink::{Record, Sink};
@@ -23,7 +23,7 @@ pub(super) fn resource_spans(json: &mut Scanner, sink: &mut Sink) -> Result<()> 
 fn service_name(json: &mut Scanner) -> Result<Option<Vec<u8>>> {
     let string = |json: &mut Scanner| {
         let mut text = Vec::new();
-        members!(json { "stringValue" | "string_value" => text = json.look(|v| v.text().into())?, });
+        members!(json { "stringValue" | "string_value" => text = json.value()?.text().into(), });
         Ok(text)
     };
     let mut service = None;
@@ -35,23 +35,23 @@ fn span(json: &mut Scanner, sink: &mut Sink) -> Result<()> {
     let (mut record, mut operation) = (Record::default(), None);
     let (mut start, mut end, mut failed) = (None, None, false);
     members!(json {
-        "traceId" | "trace_id" => record.set_trace(json.parse(|v| v.trace_id("traceId"))?),
-        "spanId" | "span_id" => record.span = json.parse(|v| v.span_id("spanId"))?,
+        "traceId" | "trace_id" => record.set_trace(parse!(json, v => v.trace_id("traceId"))),
+        "spanId" | "span_id" => record.span = parse!(json, v => v.span_id("spanId")),
         "parentSpanId" | "parent_span_id" => {
-            record.parent = json.parse(|v| v.span_id("parentSpanId"))?
+            record.parent = parse!(json, v => v.span_id("parentSpanId"))
         },
-        "name" => operation = Some(json.parse(|v| Ok(sink.operation(v.name("name")?)))?),
+        "name" => operation = Some(sink.operation(parse!(json, v => v.name("name")))),
         "startTimeUnixNano" | "start_time_unix_nano" => {
-            start = json.parse(|v| v.nanoseconds("startTimeUnixNano", 1))?
+            start = parse!(json, v => v.nanoseconds("startTimeUnixNano", 1))
         },
         "endTimeUnixNano" | "end_time_unix_nano" => {
-            end = json.parse(|v| v.nanoseconds("endTimeUnixNano", 1))?
+            end = parse!(json, v => v.nanoseconds("endTimeUnixNano", 1))
         },
         "status" => members!(json {
-            "code" => failed = json.look(|v| v.is_among(&["2", "STATUS_CODE_ERROR", "error"]))?,
+            "code" => failed = json.value()?.is_among(&["2", "STATUS_CODE_ERROR", "error"]),
         }),
     });
-    record.set_otlp_times(start.unwrap_or(0), end.unwrap_or(0)).map_err(|f| json.here(f))?;
+    json.located(record.set_otlp_times(start.unwrap_or(0), end.unwrap_or(0)))?;
     record.mark(Record::ERROR, failed);
     let operation = operation.unwrap_or_else(|| sink.operation(b""));
     sink.push(record, operation);

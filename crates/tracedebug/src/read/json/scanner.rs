@@ -1,7 +1,7 @@
 //! A cursor over JSON text that hands out the values asked for and steps over the rest.
 //!
-//! It builds no tree, and holds only a window of a stream. Parsers that deserialise take twice as
-//! long over spans, and the quicker ones need the whole document in memory.
+//! It builds no tree, and holds only a window of a stream. `serde_json` takes over twice as long
+//! over spans; `sonic-rs` and `simd-json` save only a quarter of that, and need whole documents.
 
 use std::io::Read;
 
@@ -13,20 +13,22 @@ use super::value::Value;
 use crate::error::{Error, Fault, Place, Result};
 use crate::read::blocks::{BLOCK_BYTES, LONGEST_LINE};
 
-/// Bytes that can be read from the start of any token. Zeros stand for those past the end.
-const LOOK_AHEAD: usize = 64;
-/// Bytes of a string that are searched at once.
-const STRIDE: usize = 32;
-const _: () = assert!(STRIDE <= LOOK_AHEAD);
+/// Bytes that can be read from the start of any token: the longest key, or one vector of a string.
+/// Zeros stand for those past the end.
+const LOOK_AHEAD: usize = 32;
 
 /// Runs the arm that has the key at the cursor, which must consume the value. True if there is one.
 macro_rules! take_member {
     ($json:ident { $($($key:literal)|+ => $read:expr,)* }) => {
-        $(if $($json.take_key(concat!('"', $key, '"'))?)||+ {
-            $read;
-            true
-        } else)* {
-            false
+        {
+            let ahead = $json.ahead();
+            $(if let Some(len) = None$(.or(ahead.key(concat!('"', $key, '"'))))+ {
+                $json.pass_key(len)?;
+                $read;
+                true
+            } else)* {
+                false
+            }
         }
     };
 }
@@ -40,11 +42,33 @@ macro_rules! members {
         )?
     };
 }
-pub(super) use {members, take_member};
+
+/// Passes the next value, and gives what the expression makes of it. A fault is located and returned.
+macro_rules! parse {
+    ($json:ident, $value:ident => $parse:expr) => {{
+        let $value = $json.value()?;
+        match $parse {
+            Ok(parsed) => parsed,
+            Err(fault) => return Err($json.here(fault)),
+        }
+    }};
+}
+pub(super) use {members, parse, take_member};
+
+/// The text at the cursor.
+pub(super) struct Ahead<'a>(&'a [u8; LOOK_AHEAD]);
+
+impl Ahead<'_> {
+    /// The key's length, quotes included, if the text starts with it.
+    #[inline(always)]
+    pub(super) fn key(&self, key: &str) -> Option<usize> {
+        (self.0[..key.len()] == *key.as_bytes()).then_some(key.len())
+    }
+}
 
 pub(super) struct Scanner<'a> {
     /// The window, and then [`LOOK_AHEAD`] zeros.
-    text: &'a mut Vec<u8>,
+    text: Vec<u8>,
     at: usize,
     /// What follows the window.
     rest: Option<&'a mut dyn Read>,
@@ -56,12 +80,14 @@ pub(super) struct Scanner<'a> {
     origin: (u64, u64),
     /// The brackets that a skipped value has yet to close.
     unclosed: Vec<u8>,
+    /// The last string that had escapes, without them.
+    unescaped: Vec<u8>,
 }
 
 /// A mask of the quotes, backslashes and control characters.
 #[inline(always)]
 fn string_stops<S: Simd>(simd: S, text: &[u8]) -> u64 {
-    let bytes = u8x32::from_slice(simd, &text[..STRIDE]);
+    let bytes = u8x32::from_slice(simd, &text[..LOOK_AHEAD]);
     (bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | (bytes & 0xe0).simd_eq(0)).to_bitmask()
 }
 
@@ -72,10 +98,16 @@ fn in_word(byte: u8) -> bool {
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(text: &'a mut Vec<u8>, rest: Option<&'a mut dyn Read>, line: u64) -> Self {
+    pub(super) fn new(mut text: Vec<u8>, rest: Option<&'a mut dyn Read>, line: u64) -> Self {
         let refill_at = if rest.is_some() { 0 } else { usize::MAX };
         text.extend([0; LOOK_AHEAD]);
-        Self { text, at: 0, rest, refill_at, failure: None, origin: (line, 0), unclosed: vec![] }
+        let (unclosed, unescaped) = Default::default();
+        Self { text, at: 0, rest, refill_at, failure: None, origin: (line, 0), unclosed, unescaped }
+    }
+
+    /// Gives the text's memory back.
+    pub(super) fn into_buffer(self) -> Vec<u8> {
+        self.text
     }
 
     fn end(&self) -> usize {
@@ -114,7 +146,7 @@ impl<'a> Scanner<'a> {
         self.origin = self.locate(self.at);
         self.text.truncate(self.end());
         self.text.drain(..std::mem::take(&mut self.at));
-        let read = rest.take(BLOCK_BYTES as u64).read_to_end(self.text);
+        let read = rest.take(BLOCK_BYTES as u64).read_to_end(&mut self.text);
         self.refill_at = usize::MAX;
         match read {
             Ok(..BLOCK_BYTES) => {}
@@ -224,14 +256,16 @@ impl<'a> Scanner<'a> {
         if self.take(b':') { Ok(()) } else { Err(self.expected("`:`")) }
     }
 
-    /// Moves to the member's value if this is its key, in quotes.
     #[inline(always)]
-    pub(super) fn take_key(&mut self, key: &str) -> Result<bool> {
-        if self.text[self.at..][..LOOK_AHEAD][..key.len()] != *key.as_bytes() {
-            return Ok(false);
-        }
-        self.at += key.len();
-        self.colon().map(|()| true)
+    pub(super) fn ahead(&self) -> Ahead<'_> {
+        Ahead(self.text[self.at..].first_chunk().expect("the text is padded"))
+    }
+
+    /// Moves from a key of this length to its value.
+    #[inline(always)]
+    pub(super) fn pass_key(&mut self, len: usize) -> Result<()> {
+        self.at += len;
+        self.colon()
     }
 
     /// Skips a member and gives true; unless its key has needless escapes, which are spelled out so
@@ -272,7 +306,7 @@ impl<'a> Scanner<'a> {
             let ahead = &self.text[self.at + len..];
             let stops = dispatch!(const { Level::baseline() }, simd => string_stops(simd, ahead));
             if stops == 0 {
-                len += STRIDE;
+                len += LOOK_AHEAD;
                 continue;
             }
             len += stops.trailing_zeros() as usize;
@@ -351,16 +385,15 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Gives what `judge` makes of the next value.
+    /// Passes the next value, and gives it.
     #[inline(always)]
-    pub(super) fn look<T>(&mut self, judge: impl FnOnce(Value) -> T) -> Result<T> {
-        let unescaped;
-        let value = match self.peek() {
+    pub(super) fn value(&mut self) -> Result<Value<'_>> {
+        Ok(match self.peek() {
             b'"' => match self.string()? {
                 (len, false) => Value::Text(&self.text[self.at + 1 - len..self.at - 1]),
                 (len, true) => {
-                    unescaped = unescape(&self.text[self.at - len..self.at]);
-                    Value::Text(&unescaped)
+                    self.unescaped = unescape(&self.text[self.at - len..self.at]);
+                    Value::Text(&self.unescaped)
                 }
             },
             b'{' | b'[' => self.skip_compound().map(|()| Value::Compound)?,
@@ -368,14 +401,13 @@ impl<'a> Scanner<'a> {
                 let len = self.word()?;
                 Value::Word(&self.text[self.at - len..self.at])
             }
-        };
-        Ok(judge(value))
+        })
     }
 
-    /// Like [`look`](Self::look), for a value that may be refused.
+    /// Places a fault, if there is one, at the last byte that was consumed.
     #[inline(always)]
-    pub(super) fn parse<T>(&mut self, parse: impl FnOnce(Value) -> Result<T, Fault>) -> Result<T> {
-        self.look(parse)?.map_err(|fault| self.here(fault))
+    pub(super) fn located<T>(&self, outcome: Result<T, Fault>) -> Result<T> {
+        outcome.map_err(|fault| self.here(fault))
     }
 }
 

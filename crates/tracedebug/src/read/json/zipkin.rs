@@ -23,12 +23,12 @@ impl Span {
     /// Reads the member at the cursor if a span has such a field, and tells whether it did.
     pub(super) fn take(&mut self, json: &mut Scanner) -> Result<bool> {
         Ok(take_member!(json {
-            "traceId" => self.trace = json.look(|v| (!v.is_null()).then(|| v.trace_id("traceId")))?,
-            "id" => self.id = json.look(|v| (!v.is_null()).then(|| v.span_id("id")))?,
+            "traceId" => self.trace = json.value().map(|v| (!v.is_null()).then(|| v.trace_id("traceId")))?,
+            "id" => self.id = json.value().map(|v| (!v.is_null()).then(|| v.span_id("id")))?,
             "parentId" => self.record.parent = self.parse(json, |v| v.span_id("parentId"))?,
             "name" => self.name = self.parse(json, |v| Ok(v.name("name")?.into()))?,
-            "kind" => self.record.mark(Record::SERVER, json.look(|v| v.is_among(&["SERVER"]))?),
-            "shared" => self.record.mark(Record::SERVER, json.look(|v| v.is_among(&["true"]))?),
+            "kind" => self.record.mark(Record::SERVER, json.value()?.is_among(&["SERVER"])),
+            "shared" => self.record.mark(Record::SERVER, json.value()?.is_among(&["true"])),
             "timestamp" => {
                 self.start = self.parse(json, |v| v.nanoseconds("timestamp", MICROSECOND))?
             },
@@ -37,7 +37,7 @@ impl Span {
             },
             "localEndpoint" => self.service = service_name(json)?,
             "tags" => members!(json {
-                "error" => self.record.mark(Record::ERROR, !json.look(|v| v.is_null())?),
+                "error" => self.record.mark(Record::ERROR, !json.value()?.is_null()),
             }),
         }))
     }
@@ -47,7 +47,9 @@ impl Span {
         json: &mut Scanner,
         parse: impl FnOnce(Value) -> Result<T, Fault>,
     ) -> Result<T> {
-        Ok(json.look(parse)?.map_err(|fault| self.fault.get_or_insert(fault)).unwrap_or_default())
+        Ok(parse(json.value()?)
+            .map_err(|fault| self.fault.get_or_insert(fault))
+            .unwrap_or_default())
     }
 
     pub(super) fn has_ids(&self) -> bool {
