@@ -43,7 +43,7 @@ pub enum Problem {
     Count { what: &'static str, count: u64 },
     #[error("the section announces {announced} entries, but has {found}")]
     Total { announced: usize, found: usize },
-    #[error("MSH version {0} is not supported; save the mesh as version 4.1 or 2.2")]
+    #[error("MSH version {0} is not supported; save the mesh as version 4.2, 4.1 or 2.2")]
     Version(String),
     #[error("element type {0} is not supported")]
     ElementType(i32),

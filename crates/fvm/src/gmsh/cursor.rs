@@ -93,12 +93,13 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Reads the body of `$MeshFormat` and returns the major version.
-    pub(super) fn format(&mut self) -> Result<u8> {
+    /// Reads the body of `$MeshFormat` and returns the major and minor version.
+    pub(super) fn format(&mut self) -> Result<(u8, u8)> {
         let version: f64 = self.text("the format's version")?;
-        let major = match version {
-            2.0..3.0 => 2,
-            4.1 => 4,
+        let (major, minor) = match version {
+            2.0..3.0 => (2, 2),
+            4.1 => (4, 1),
+            4.2 => (4, 2),
             _ => return Err(self.error(Problem::Version(version.to_string()))),
         };
         let binary = self.text::<u8>("0 for ASCII or 1 for binary")? != 0;
@@ -116,7 +117,7 @@ impl<'a> Cursor<'a> {
                 other => return Err(self.unexpected("the binary number 1", other.to_string())),
             };
         }
-        Ok(major)
+        Ok((major, minor))
     }
 
     /// Switches to binary numbers, if the file has them, until the section ends.

@@ -1,4 +1,4 @@
-//! Reads Gmsh's MSH format: versions 2.2 and 4.1, ASCII and binary.
+//! Reads Gmsh's MSH format: versions 2.2, 4.1 and 4.2, ASCII and binary.
 
 mod assemble;
 mod cursor;
@@ -16,7 +16,7 @@ use crate::{Mesh, Place, Problem, Shape};
 pub enum Error {
     #[error("{place}: {problem}")]
     Syntax { place: Place, problem: Problem },
-    #[error("there is no $MeshFormat section, so this is not a Gmsh 2.2 or 4.1 mesh")]
+    #[error("there is no $MeshFormat section, so this is not a Gmsh mesh of version 2.2 or later")]
     NotGmsh,
     #[error("the file has no cells")]
     NoCells,
@@ -43,15 +43,17 @@ pub fn read(bytes: &[u8]) -> Result<Mesh> {
             (b"MeshFormat", _) => version = Some(cursor.format()?),
             (b"Nodes" | b"Elements", None) => return Err(Error::NotGmsh),
             (b"PhysicalNames", _) => names(&mut cursor, &mut contents)?,
-            (b"Nodes", Some(2)) => v2::nodes(&mut cursor, &mut contents, false)?,
-            (b"ParametricNodes", Some(2)) => v2::nodes(&mut cursor, &mut contents, true)?,
-            (b"Elements", Some(2)) => v2::elements(&mut cursor, &mut contents)?,
-            (b"Periodic", Some(2)) => v2::periodic(&mut cursor, &mut contents)?,
-            (b"Entities", Some(4)) => entities.read(&mut cursor, false)?,
-            (b"PartitionedEntities", Some(4)) => entities.read(&mut cursor, true)?,
-            (b"Nodes", Some(4)) => v4::nodes(&mut cursor, &mut contents)?,
-            (b"Elements", Some(4)) => v4::elements(&mut cursor, &mut contents, &entities)?,
-            (b"Periodic", Some(4)) => v4::periodic(&mut cursor, &mut contents)?,
+            (b"Nodes", Some((2, _))) => v2::nodes(&mut cursor, &mut contents, false)?,
+            (b"ParametricNodes", Some((2, _))) => v2::nodes(&mut cursor, &mut contents, true)?,
+            (b"Elements", Some((2, _))) => v2::elements(&mut cursor, &mut contents)?,
+            (b"Periodic", Some((2, _))) => v2::periodic(&mut cursor, &mut contents)?,
+            (b"Entities", Some((4, minor))) => entities.read(&mut cursor, minor, false)?,
+            (b"PartitionedEntities", Some((4, minor))) => {
+                entities.read(&mut cursor, minor, true)?
+            }
+            (b"Nodes", Some((4, _))) => v4::nodes(&mut cursor, &mut contents)?,
+            (b"Elements", Some((4, _))) => v4::elements(&mut cursor, &mut contents, &entities)?,
+            (b"Periodic", Some((4, _))) => v4::periodic(&mut cursor, &mut contents)?,
             _ => cursor.skip_section(section)?,
         }
         cursor.end_section(section)?;

@@ -1,4 +1,4 @@
-//! The sections of version 4.1.
+//! The sections of versions 4.1 and 4.2.
 
 use std::collections::HashMap;
 
@@ -16,13 +16,16 @@ fn list(cursor: &mut Cursor, length: &'static str, item: &'static str) -> Result
     (0..cursor.count(length)?).map(|_| cursor.int(item)).collect()
 }
 
+fn skip_pairs(cursor: &mut Cursor, length: &'static str, item: &'static str) -> Result<()> {
+    (0..2 * cursor.count(length)?).try_for_each(|_| cursor.int(item).map(drop))
+}
+
 impl Entities {
-    pub(super) fn read(&mut self, cursor: &mut Cursor, partitioned: bool) -> Result<()> {
+    pub(super) fn read(&mut self, cursor: &mut Cursor, minor: u8, partitioned: bool) -> Result<()> {
         cursor.begin_data();
         if partitioned {
             cursor.tag("the number of partitions")?;
-            let ghosts = cursor.count("the number of ghost entities")?;
-            (0..2 * ghosts).try_for_each(|_| cursor.int("a ghost entity").map(drop))?;
+            skip_pairs(cursor, "the number of ghost entities", "a ghost entity")?;
         }
         let mut count = || cursor.count("the number of entities");
         for (dimension, count) in [count()?, count()?, count()?, count()?].into_iter().enumerate() {
@@ -39,6 +42,13 @@ impl Entities {
                 check_limit("groups of one entity", groups.len(), MAX_ENTITY_GROUPS)?;
                 if dimension > 0 {
                     list(cursor, "the number of bounding entities", "an entity number")?;
+                    if minor >= 2 {
+                        skip_pairs(
+                            cursor,
+                            "the number of embedded entities",
+                            "an embedded entity",
+                        )?;
+                    }
                 }
                 // A cut between partitions repeats the groups of the entity that it cuts.
                 if parent_dimension == dimension {

@@ -45,20 +45,24 @@ fn encode(script: &str, encoding: Encoding) -> Vec<u8> {
 
 /// A unit square of two triangles, one of second order, in groups "a" and 7. Its left side, "side",
 /// has the same group number as "a", and is periodic with its right. Node tags are sparse.
-fn square(major: u8, encoding: Encoding) -> Vec<u8> {
-    let version = if major == 4 { "4.1" } else { "2.2" };
+fn square(version: &str, encoding: Encoding) -> Vec<u8> {
+    let [on_side, on_square] = if version == "4.2" { [" z 0", " z 2 i 0 9 1 8"] } else { [""; 2] };
     let format = encoding.map_or("0 8".into(), |(_, size)| format!("1 {size}\ni 1"));
-    let body = match (major, encoding) {
-        (4, _) => {
-            "$Entities\nz 0 1 1 0\ni 1 d 0 0 0 0 1 0 z 1 i -1 z 0\ni 1 d 0 0 0 1 1 0 z 2 i 1 7 z 1 i 1\n$EndEntities
+    let body = match (version, encoding) {
+        ("4.1" | "4.2", _) => {
+            format!("$Entities\nz 0 1 1 0\ni 1 d 0 0 0 0 1 0 z 1 i -1 z 0{on_side}\ni 1 d 0 0 0 1 1 0 z 2 i 1 7 z 1 i 1{on_square}\n$EndEntities
 $Nodes\nz 2 5 1 900000\ni 1 1 1 z 2 1 900000 d 0 0 0 0 0 1 0 1\ni 2 1 0 z 3 2 3 5 d 1 0 0 1 1 0 9 9 0\n$EndNodes
 $Elements\nz 3 3 1 3\ni 1 1 1 z 1 1 1 900000\ni 2 1 2 z 1 2 1 2 3\ni 2 1 9 z 1 3 1 3 900000 5 5 5\n$EndElements
-$Periodic\nz 1\ni 1 2 1 z 0 2 2 1 3 900000\n$EndPeriodic".to_owned()
+$Periodic\nz 1\ni 1 2 1 z 0 2 2 1 3 900000\n$EndPeriodic")
         }
         (_, encoding) => {
             let elements = match encoding {
-                None => "i 1 1 2 1 1 1 900000 2 2 2 1 1 1 2 3 3 2 2 7 1 1 2 3\ni 4 9 1 1 1 3 900000 5 5 5 5 9 1 7 1 3 900000 5 5 5",
-                _ => "i 1 1 2 1 1 1 1 900000 2 2 2 2 1 1 1 2 3 3 7 1 1 2 3\ni 9 2 1 4 1 1 3 900000 5 5 5 5 7 1 3 900000 5 5 5",
+                None => {
+                    "i 1 1 2 1 1 1 900000 2 2 2 1 1 1 2 3 3 2 2 7 1 1 2 3\ni 4 9 1 1 1 3 900000 5 5 5 5 9 1 7 1 3 900000 5 5 5"
+                }
+                _ => {
+                    "i 1 1 2 1 1 1 1 900000 2 2 2 2 1 1 1 2 3 3 7 1 1 2 3\ni 9 2 1 4 1 1 3 900000 5 5 5 5 7 1 3 900000 5 5 5"
+                }
             };
             format!(
                 "$ParametricNodes\n5\ni 1 d 0 0 0 i 0 1 900000 d 0 1 0 i 1 1 d 1\ni 2 d 1 0 0 i 0 2 3 d 1 1 0 i 0 3 5 d 9 9 0 i 2 1 d 4 4
@@ -75,8 +79,11 @@ $EndParametricNodes\n$Elements\n5\n{elements}\n$EndElements\n$Periodic\n1\n1 2 1
 }
 
 fn squares() -> impl Iterator<Item = Vec<u8>> {
-    let old = ENCODINGS[..3].iter().map(|&encoding| square(2, encoding));
-    ENCODINGS.iter().map(|&encoding| square(4, encoding)).chain(old)
+    let old = ENCODINGS[..3].iter().map(|&encoding| square("2.2", encoding));
+    ENCODINGS
+        .iter()
+        .flat_map(|&encoding| ["4.1", "4.2"].map(|new| square(new, encoding)))
+        .chain(old)
 }
 
 #[test]
