@@ -94,16 +94,16 @@ fn polymeshes_match_checkmesh() {
             assert_eq!(report[key], expected[key], "{file}");
         }
         assert_near(&report["volume"], &expected["volume"], &file);
-        // On a concave or warped face, OpenFOAM weights the centroid by unsigned areas.
-        let tolerance = if file.ends_with("dual_box") { 1e-2 } else { 1e-9 };
-        for (key, floor) in
-            [("min_volume", 0.0), ("max_volume", 0.0), ("max_non_orthogonality_deg", 1e-6)]
-        {
-            let [found, wanted] = [&report, &expected].map(|all| all[key].as_f64().unwrap());
-            assert!(
-                (found - wanted).abs() <= tolerance * wanted + floor,
-                "{file}: {key} is {found}"
-            );
+        let keys = [("min_volume", 0.0), ("max_volume", 0.0), ("max_non_orthogonality_deg", 1e-6)];
+        // OpenFOAM weights a face's centroid by unsigned areas, which is wrong for a concave face.
+        // These are from NumPy with signed areas; with unsigned ones it gives checkMesh's figures.
+        let extremes = match file.ends_with("dual_box") {
+            true => [1.73848863968e-04, 1.92136884987e-02, 52.0731873320],
+            false => keys.map(|(key, _)| expected[key].as_f64().unwrap()),
+        };
+        for ((key, floor), wanted) in keys.into_iter().zip(extremes) {
+            let found = report[key].as_f64().unwrap();
+            assert!((found - wanted).abs() <= 1e-9 * wanted + floor, "{file}: {key} is {found}");
         }
         for (index, patch) in expected["patches"].as_array().unwrap().iter().enumerate() {
             let found = &report["face_groups"][index];
