@@ -34,6 +34,12 @@ fn offsets(lengths: impl IndexedParallelIterator<Item = u32>) -> Vec<u32> {
 }
 
 impl Lists {
+    /// `None` unless the starts ascend from zero to the number of items.
+    pub(crate) fn new(starts: Vec<u32>, items: Vec<u32>) -> Option<Self> {
+        let spans = starts.first() == Some(&0) && starts[starts.len() - 1] as usize == items.len();
+        (spans && starts.is_sorted()).then_some(Self { starts, items })
+    }
+
     /// List `i` gets `lengths[i]` items, which `fill(i, list)` writes.
     pub(crate) fn build(
         lengths: impl IndexedParallelIterator<Item = u32>,
@@ -61,7 +67,7 @@ impl Lists {
         let items: Vec<_> = counters(starts[lists] as usize).collect();
         all().for_each(|(list, item)| {
             let left = cursors[list as usize].fetch_sub(1, Relaxed);
-            items[(starts[list as usize] + left - 1) as usize].store(item, Relaxed);
+            items[(starts[list as usize + 1] - left) as usize].store(item, Relaxed);
         });
         let items = items.into_iter().map(AtomicU32::into_inner).collect();
         let mut lists = Self { starts, items };

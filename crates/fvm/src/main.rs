@@ -8,6 +8,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use gpu_core::cli::Common;
 
+/// It reuses freed arrays and asks for huge pages. Page faults otherwise take a quarter of a run.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Finite volumes on unstructured meshes, on the GPU or the CPU
 #[derive(Parser)]
 #[command(version)]
@@ -22,7 +26,7 @@ struct Args {
 enum Command {
     /// Read a mesh, check it, and report its size, groups and quality
     Mesh {
-        /// A Gmsh file (2.2 or 4.1) or an OpenFOAM polyMesh folder; ASCII, binary or gzipped
+        /// A Gmsh file (2.2, 4.1 or 4.2) or an OpenFOAM polyMesh folder; ASCII, binary or gzipped
         mesh: PathBuf,
         /// Also evaluate the residual of a linear field, which should be zero
         #[arg(long)]

@@ -1,9 +1,11 @@
 //! The matrix of two-point diffusion and upwind convection, laid out as by `assemble.cu`.
 
+use std::array::from_fn;
+
 use gpu_core::Array;
 use rayon::prelude::*;
 
-use super::{CELLS, Tiles, for_each_slice, halves, in_run, shares, span};
+use super::{CELLS, Tiles, for_each_slice, halves, in_run, runs, shares, span};
 use crate::Result;
 use crate::gpu::params::{FACE_QUANTITIES, Tile};
 use crate::linear::{Pattern, Rows, SLICE};
@@ -16,29 +18,44 @@ fn column(table: &[[u32; CELLS]], tile: &Tile, row: usize) -> impl Iterator<Item
     table[span(tile.first_row, tile.rows)].iter().flat_map(move |words| halves(words[cell]))
 }
 
-/// The rows of a slice, each with its tile.
-fn rows_of(plan: &Tables<f64>, slice: usize) -> impl Iterator<Item = (usize, &Tile)> {
+/// Calls `visit(tile, row, run, entry)` for the entries of `neighbours` or `slots` in a slice.
+#[inline(always)]
+fn for_each_entry(
+    plan: &Tables<f64>,
+    table: &[[u32; CELLS]],
+    slice: usize,
+    mut visit: impl FnMut(&Tile, usize, usize, usize),
+) {
     let (first, last) = (slice * SLICE, (slice + 1) * SLICE);
-    plan.tiles_of(first..last).iter().flat_map(move |tile| {
+    for tile in plan.tiles_of(first..last) {
         let cells = span(tile.first_cell, tile.cells);
-        (cells.start.max(first)..cells.end.min(last)).map(move |row| (row, tile))
-    })
+        for (pair, words) in table[span(tile.first_row, tile.rows)].iter().enumerate() {
+            for row in cells.start.max(first)..cells.end.min(last) {
+                let [low, high] = halves(words[row - cells.start]);
+                visit(tile, row, 2 * pair, low);
+                visit(tile, row, 2 * pair + 1, high);
+            }
+        }
+    }
 }
 
 pub(crate) fn connect(plan: &Tables<f64>, pattern: &mut Pattern) -> Result<()> {
     let mesh = Tiles::new(plan, &[])?;
     for_each_slice(pattern.starts.host()?, pattern.columns.host_mut()?, |slice, columns| {
-        for (row, tile) in rows_of(plan, slice) {
-            let halo = &mesh.halo[span(tile.first_halo, tile.halo)];
-            let cell_at = |point: usize| match point.checked_sub(tile.cells as usize) {
-                None => Some(tile.first_cell + point as u32),
-                Some(place) => halo.get(place).map(|&point| mesh.cell_at(point) as u32),
-            };
-            let mut found = column(mesh.neighbours, tile, row).map(cell_at);
-            for run in columns.as_chunks_mut::<SLICE>().0 {
-                run[row % SLICE] = found.next().flatten().unwrap_or(row as u32);
-            }
-        }
+        columns.fill(from_fn(|lane| (mesh.cells - 1).min(slice * SLICE + lane) as u32));
+        for_each_entry(
+            plan,
+            mesh.neighbours,
+            slice,
+            #[inline(always)]
+            |tile, row, run, point| {
+                let halo = &mesh.halo[span(tile.first_halo, tile.halo)];
+                columns[run][row % SLICE] = match point.checked_sub(tile.cells as usize) {
+                    None => tile.first_cell as usize + point,
+                    Some(place) => halo.get(place).map_or(row, |&point| mesh.cell_at(point)),
+                } as u32;
+            },
+        );
     });
     Ok(())
 }
@@ -61,12 +78,17 @@ pub(crate) fn assemble(
     };
 
     for_each_slice(starts, matrix.weights.host_mut()?, |slice, weights| {
-        let columns = &columns[starts[slice] as usize * SLICE..];
-        for (row, tile) in rows_of(plan, slice) {
-            for (at, slot) in (row % SLICE..).step_by(SLICE).zip(column(mesh.slots, tile, row)) {
-                let (face, other) = (tile.first_face as usize + slot / 2, columns[at] as usize);
+        let columns = runs(starts, columns, slice);
+        for_each_entry(
+            plan,
+            mesh.slots,
+            slice,
+            #[inline(always)]
+            |tile, row, run, slot| {
+                let (face, other) =
+                    (tile.first_face as usize + slot / 2, columns[run][row % SLICE] as usize);
                 if other == row {
-                    continue;
+                    return;
                 }
                 let gamma = by_cell.map_or(uniform, |gamma| {
                     let [from, to] = if slot % 2 == 1 { [other, row] } else { [row, other] };
@@ -74,9 +96,10 @@ pub(crate) fn assemble(
                     let mixed = w * gamma[from] + (1.0 - w) * gamma[to];
                     if mixed > 0.0 { gamma[from] * (gamma[to] / mixed) } else { 0.0 }
                 });
-                weights[at] = gamma * mesh.conductances[face] + (-outflow(tile, slot)).max(0.0);
-            }
-        }
+                weights[run][row % SLICE] =
+                    gamma * mesh.conductances[face] + (-outflow(tile, slot)).max(0.0);
+            },
+        );
     });
 
     let tiles: Vec<_> = shares(plan, 1, matrix.sums.host_mut()?).collect();

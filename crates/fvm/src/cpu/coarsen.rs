@@ -1,9 +1,12 @@
 //! Multigrid set-up, making the same choices as `coarsen.cu`.
 
+use std::hint::select_unpredictable;
+
+use fearless_simd::{Level, dispatch};
 use gpu_core::{Array, Backend, Result};
 use rayon::prelude::*;
 
-use super::{Cpu, ROWS_PER_TASK, for_each_slice};
+use super::{Cpu, ROWS_PER_TASK, for_each_slice, pieces, runs};
 use crate::Real;
 use crate::gpu::params::{JOIN_STRENGTH, NO_ROW};
 use crate::linear::{Aggregates, Coarsen, Links, Pattern, Rows, SLICE, entries};
@@ -23,7 +26,7 @@ impl<'a> Graph<'a> {
 
     /// The position and the column of each of a row's entries.
     #[inline(always)]
-    fn row(self, row: usize) -> impl Iterator<Item = (usize, usize)> {
+    fn row(self, row: usize) -> impl ExactSizeIterator<Item = (usize, usize)> {
         entries(self.starts, row).map(move |entry| (entry, self.columns[entry] as usize))
     }
 
@@ -35,16 +38,17 @@ impl<'a> Graph<'a> {
         out: &mut [f32],
         value: impl Fn(f32, f32) -> f32 + Sync,
     ) {
+        if symmetric {
+            return pieces(out, |first, piece| {
+                piece.iter_mut().zip(&weights[first..]).for_each(|(out, &w)| *out = value(w, w));
+            });
+        }
         for_each_slice(self.starts, out, |slice, out| {
-            for (at, out) in out.iter_mut().enumerate() {
+            for (at, out) in out.as_flattened_mut().iter_mut().enumerate() {
                 let entry = self.starts[slice] as usize * SLICE + at;
-                let mirror = || {
-                    let row = self.row(self.columns[entry] as usize);
-                    row.filter(|link| link.1 == slice * SLICE + at % SLICE)
-                        .map(|l| weights[l.0])
-                        .sum()
-                };
-                *out = value(weights[entry], if symmetric { weights[entry] } else { mirror() });
+                let row = self.row(self.columns[entry] as usize);
+                let mirrors = row.filter(|link| link.1 == slice * SLICE + at % SLICE);
+                *out = value(weights[entry], mirrors.map(|link| weights[link.0]).sum());
             }
         });
     }
@@ -70,37 +74,102 @@ impl<'a> Sets<'a> {
         self.members[ends[0] as usize..ends[1] as usize].iter().map(|&row| row as usize)
     }
 
-    /// Calls `visit(entry, other)` for each fine entry that links an aggregate to another.
+    /// The fine entries of a slice of aggregates, each in its lane: the other aggregate that an
+    /// entry links to, or `NO_ROW`, and `value(entry)`.
     #[inline(always)]
-    fn for_each_link(&self, set: usize, mut visit: impl FnMut(usize, u32)) {
-        for member in self.members(set) {
-            for (entry, column) in self.fine.row(member) {
-                if self.of_row[column] as usize != set && self.of_row[column] != NO_ROW {
-                    visit(entry, self.of_row[column]);
+    fn links<T: Copy + Default>(
+        &self,
+        slice: usize,
+        value: impl Fn(usize) -> T,
+    ) -> Vec<([u32; SLICE], [T; SLICE])> {
+        let mut links = Vec::with_capacity(SLICE);
+        for lane in 0..SLICE {
+            let (set, mut count) = (slice * SLICE + lane, 0);
+            for member in self.members(set) {
+                let row = self.fine.row(member);
+                let end = count + row.len();
+                if links.len() < end {
+                    links.resize(end, ([NO_ROW; SLICE], [T::default(); SLICE]));
+                }
+                for ((others, values), (entry, column)) in links[count..end].iter_mut().zip(row) {
+                    let other = self.of_row[column];
+                    others[lane] = select_unpredictable(other as usize == set, NO_ROW, other);
+                    values[lane] = value(entry);
+                }
+                count = end;
+            }
+        }
+        links
+    }
+
+    /// The columns of a slice of the coarse matrix, ascending in each lane.
+    #[inline(always)]
+    fn columns(&self, slice: usize) -> Vec<[u32; SLICE]> {
+        let (links, last_row) = (self.links(slice, |_| ()), self.starts.len() - 2);
+        let (mut columns, mut lowest) = (Vec::with_capacity(SLICE / 2), [0; SLICE]);
+        loop {
+            let mut next = [NO_ROW; SLICE];
+            for (others, _) in &links {
+                for lane in 0..SLICE {
+                    let open = if others[lane] >= lowest[lane] { others[lane] } else { NO_ROW };
+                    next[lane] = next[lane].min(open);
                 }
             }
+            if next == [NO_ROW; SLICE] {
+                return columns;
+            }
+            for lane in 0..SLICE {
+                lowest[lane] = next[lane].saturating_add(1);
+                let padding = last_row.min(slice * SLICE + lane) as u32;
+                next[lane] = if next[lane] == NO_ROW { padding } else { next[lane] };
+            }
+            columns.push(next);
         }
     }
 }
 
 fn set_rows<T: Send>(out: &mut [T], value: impl Fn(usize) -> T + Sync) {
-    out.par_iter_mut()
-        .enumerate()
-        .with_min_len(ROWS_PER_TASK)
-        .for_each(|(row, out)| *out = value(row));
+    pieces(out, |first, piece| {
+        piece.iter_mut().zip(first..).for_each(|(out, row)| *out = value(row))
+    });
 }
 
+/// Folds each row's `entries` into its element of `out`.
+fn fold_rows<R: Real>(
+    starts: &[u32],
+    entries: &[R],
+    out: &mut [R],
+    step: impl Fn(R, R) -> R + Sync,
+) {
+    pieces(
+        out,
+        #[inline(always)]
+        |first, piece| {
+            for (slice, out) in (first / SLICE..).zip(piece.chunks_mut(SLICE)) {
+                for run in runs(starts, entries, slice) {
+                    out.iter_mut().zip(run).for_each(|(out, &entry)| *out = step(*out, entry));
+                }
+            }
+        },
+    );
+}
+
+#[inline(always)]
 fn is_paired(choices: &[u32], row: usize) -> bool {
     choices.get(choices[row] as usize) == Some(&(row as u32))
 }
 
 fn diagonal<R: Real>(matrix: &Rows<R>, inverse: &mut Array<R>) -> Result<()> {
     let (starts, weights) = (matrix.pattern.starts.host()?, matrix.weights.host()?);
-    let (sums, zero) = (matrix.sums.host()?, R::default());
-    set_rows(inverse.host_mut()?, |row| {
-        let positive = entries(starts, row).map(|entry| weights[entry]).filter(|&w| w > zero);
-        let sum = positive.fold(sums[row], |sum, weight| sum + weight);
-        if sum > zero { R::from_f64(1.0) / sum } else { zero }
+    inverse.copy_from(&matrix.sums)?;
+    let (inverse, zero) = (inverse.host_mut()?, R::default());
+    fold_rows(starts, weights, inverse, |sum, weight| {
+        sum + if weight > zero { weight } else { zero }
+    });
+    pieces(inverse, |_, piece| {
+        for sum in piece {
+            *sum = if *sum > zero { R::from_f64(1.0) / *sum } else { zero };
+        }
     });
     Ok(())
 }
@@ -109,9 +178,8 @@ impl Coarsen for Cpu {
     fn strength(&self, weights: &Array<f32>, symmetric: bool, links: &mut Links) -> Result<()> {
         let (graph, strengths) = (Graph::new(links.pattern)?, links.strengths.host_mut()?);
         graph.mirror(weights.host()?, symmetric, strengths, |own, mirror| own + mirror);
-        set_rows(links.strongest.host_mut()?, |row| {
-            entries(graph.starts, row).map(|entry| strengths[entry]).fold(0.0, f32::max)
-        });
+        links.strongest.fill(0.0)?;
+        fold_rows(graph.starts, strengths, links.strongest.host_mut()?, f32::max);
         Ok(())
     }
 
@@ -124,15 +192,23 @@ impl Coarsen for Cpu {
     ) -> Result<()> {
         let (graph, earlier) = (Graph::new(links.pattern)?, earlier.host()?);
         let (strengths, strongest) = (links.strengths.host()?, links.strongest.host()?);
+        // What a link must exceed at each end. None reaches a row that is paired.
+        let mut bars = vec![0.0; earlier.len()];
+        set_rows(&mut bars, |row| {
+            select_unpredictable(is_paired(earlier, row), f32::INFINITY, threshold * strongest[row])
+        });
         set_rows(choices.host_mut()?, |row| {
-            if is_paired(earlier, row) {
+            if bars[row] == f32::INFINITY {
                 return earlier[row];
             }
-            let open = graph.row(row).filter(|&(entry, column)| {
-                strengths[entry] > threshold * strongest[row].max(strongest[column])
-                    && !is_paired(earlier, column)
+            let nearness = graph.row(row).map(|(entry, column)| {
+                let open = (strengths[entry] > bars[row]) & (strengths[entry] > bars[column]);
+                select_unpredictable(open, (column ^ row) as u32, NO_ROW)
             });
-            open.map(|(_, column)| column ^ row).min().map_or(NO_ROW, |near| (near ^ row) as u32)
+            match nearness.fold(NO_ROW, u32::min) {
+                NO_ROW => NO_ROW,
+                near => near ^ row as u32,
+            }
         });
         Ok(())
     }
@@ -188,28 +264,16 @@ impl Coarsen for Cpu {
 
     fn coarse_pattern(&self, fine: &Pattern, aggregates: &Aggregates) -> Result<Pattern> {
         let (sets, rows) = (Sets::new(fine, aggregates)?, aggregates.count());
-        let slice = |found: &mut Vec<u32>, first: usize| {
-            let padding: [u32; SLICE] =
-                std::array::from_fn(|lane| (rows - 1).min(first + lane) as u32);
-            let mut runs = Vec::with_capacity(SLICE / 2);
-            for lane in 0..SLICE {
-                found.clear();
-                sets.for_each_link(first + lane, |_, other| found.push(other));
-                found.sort_unstable();
-                found.dedup();
-                runs.resize(runs.len().max(found.len()), padding);
-                runs.iter_mut().zip(&*found).for_each(|(run, &column)| run[lane] = column);
-            }
-            runs
-        };
-        let firsts = (0..rows).into_par_iter().step_by(SLICE);
-        let slices: Vec<_> = firsts.map_init(Vec::new, slice).collect();
+        let level = Level::new();
+        let slices = (0..rows.div_ceil(SLICE)).into_par_iter();
+        let slices: Vec<_> =
+            slices.map(|slice| dispatch!(level, _ => sets.columns(slice))).collect();
         let mut starts = vec![0];
         slices.iter().for_each(|runs| starts.push(starts[starts.len() - 1] + runs.len() as u32));
         let entries = starts[slices.len()] as usize * SLICE;
         let mut columns = Backend::cpu().zeros("matrix columns", entries)?;
         for_each_slice(&starts, columns.host_mut()?, |slice, out| {
-            out.copy_from_slice(slices[slice].as_flattened());
+            out.copy_from_slice(&slices[slice]);
         });
         Ok(Pattern { starts: Backend::cpu().array_from("matrix slices", &starts)?, columns, rows })
     }
@@ -222,19 +286,24 @@ impl Coarsen for Cpu {
     ) -> Result<()> {
         let (sets, graph) = (Sets::new(&fine.pattern, aggregates)?, Graph::new(&coarse.pattern)?);
         let (weights, sums) = (fine.weights.host()?, fine.sums.host()?);
-        for_each_slice(graph.starts, coarse.weights.host_mut()?, |slice, out| {
-            let columns = &graph.columns[graph.starts[slice] as usize * SLICE..];
-            out.fill(0.0);
-            for lane in 0..SLICE {
-                sets.for_each_link(slice * SLICE + lane, |link, other| {
-                    let mut at = lane;
-                    while columns[at] != other {
-                        at += SLICE;
+        for_each_slice(
+            graph.starts,
+            coarse.weights.host_mut()?,
+            #[inline(always)]
+            |slice, out| {
+                let links = sets.links(slice, |entry| weights[entry]);
+                for (out, columns) in out.iter_mut().zip(runs(graph.starts, graph.columns, slice)) {
+                    let mut sum = [0.0; SLICE];
+                    for (others, weights) in &links {
+                        for lane in 0..SLICE {
+                            sum[lane] +=
+                                if others[lane] == columns[lane] { weights[lane] } else { 0.0 };
+                        }
                     }
-                    out[at] += weights[link];
-                });
-            }
-        });
+                    *out = sum;
+                }
+            },
+        );
         set_rows(coarse.sums.host_mut()?, |set| sets.members(set).map(|row| sums[row]).sum());
         Ok(())
     }

@@ -10,7 +10,7 @@ pub(crate) mod gradient;
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, SimdBase, SimdFloatElement};
+use fearless_simd::{Level, Simd, SimdBase, SimdFloatElement, dispatch};
 use rayon::prelude::*;
 
 use crate::gpu::params::{BoundaryFace, BoundaryLaw, FACE_RUN, TILE_CELLS, Tile};
@@ -32,16 +32,38 @@ type Lanes<R, S> = <R as SimdFloatElement>::Native<S>;
 /// The solvers' loops on the CPU.
 pub(crate) struct Cpu;
 
-/// Calls `work(slice, entries)` for each slice of a matrix, on all cores.
+/// Calls `work(first, piece)` for pieces of `out`, on all cores and with vector instructions.
+fn pieces<T: Send>(out: &mut [T], work: impl Fn(usize, &mut [T]) + Sync) {
+    let level = Level::new();
+    // With AVX-512 the compiler gathers by instruction, which makes a sparse product slower.
+    #[cfg(target_arch = "x86_64")]
+    let level = level.as_avx2().map_or(level, Level::Avx2);
+    let run = |first: usize, piece: &mut [T]| dispatch!(level, _ => work(first, piece));
+    if out.len() <= ROWS_PER_TASK {
+        return run(0, out);
+    }
+    out.par_chunks_mut(ROWS_PER_TASK).enumerate().for_each(|(i, p)| run(i * ROWS_PER_TASK, p));
+}
+
+/// Calls `work(slice, entries)` for each slice of a matrix, on all cores and with the widest
+/// instructions.
 fn for_each_slice<T: Send>(
     starts: &[u32],
     mut entries: &mut [T],
-    work: impl Fn(usize, &mut [T]) + Sync,
+    work: impl Fn(usize, &mut [[T; SLICE]]) + Sync,
 ) {
+    let level = Level::new();
     let split = |ends: &[u32]| entries.split_off_mut(..(ends[1] - ends[0]) as usize * SLICE);
     let slices: Vec<_> = starts.windows(2).filter_map(split).collect();
     let slices = slices.into_par_iter().enumerate().with_min_len(ROWS_PER_TASK / SLICE / 4);
-    slices.for_each(|(slice, entries)| work(slice, entries));
+    slices
+        .for_each(|(slice, entries)| dispatch!(level, _ => work(slice, entries.as_chunks_mut().0)));
+}
+
+/// The runs of a table of entries that belong to a slice.
+#[inline(always)]
+fn runs<'a, T>(starts: &[u32], entries: &'a [T], slice: usize) -> &'a [[T; SLICE]] {
+    &entries.as_chunks().0[starts[slice] as usize..starts[slice + 1] as usize]
 }
 
 /// The plan's tables in host memory. See `TilesView`.

@@ -6,6 +6,7 @@ mod parse;
 pub use self::field::volume_flux;
 use self::parse::{Entry, Parser};
 use crate::error::check_limit;
+use crate::lists::Lists;
 use crate::{MAX_ENTRIES, Mesh, Place, Problem};
 
 /// Why a mesh or a field could not be read.
@@ -17,7 +18,7 @@ pub enum Error {
     Syntax { file: &'static str, place: Place, problem: Problem },
     #[error("{file}: {item:?} needs {needs}")]
     Entry { file: &'static str, item: String, needs: &'static str },
-    #[error("faces: the offsets do not ascend to the number of nodes")]
+    #[error("faces: the offsets do not ascend from zero to the number of nodes")]
     Offsets,
     #[error("the mesh has no cells")]
     NoCells,
@@ -69,11 +70,10 @@ fn labels(file: &'static str, bytes: &[u8]) -> Result<Vec<u32>> {
 fn points(bytes: &[u8]) -> Result<Vec<[f64; 3]>> {
     let mut coordinates = Vec::new();
     Parser::new("points", bytes)?.scalars(&mut coordinates, 3)?;
-    Ok(coordinates.as_chunks().0.to_vec())
+    Ok(bytemuck::cast_slice_box::<_, [f64; 3]>(coordinates.into_boxed_slice()).into_vec())
 }
 
-/// Where each face starts, and the nodes.
-fn faces(bytes: &[u8]) -> Result<(Vec<u32>, Vec<u32>)> {
+fn faces(bytes: &[u8]) -> Result<Lists> {
     let (mut parser, mut starts, mut nodes) =
         (Parser::new("faces", bytes)?, Vec::new(), Vec::new());
     if parser.class == "faceCompactList" {
@@ -88,8 +88,7 @@ fn faces(bytes: &[u8]) -> Result<(Vec<u32>, Vec<u32>)> {
             Ok(check_limit("face nodes", nodes.len(), MAX_ENTRIES.min(bytes.len()))?)
         })?;
     }
-    let sound = starts.is_sorted() && starts.last().is_none_or(|&end| end as usize == nodes.len());
-    if sound { Ok((starts, nodes)) } else { Err(Error::Offsets) }
+    Lists::new(starts, nodes).ok_or(Error::Offsets)
 }
 
 fn dictionaries(file: &'static str, bytes: &[u8]) -> Result<Vec<Entry>> {
@@ -151,9 +150,7 @@ pub fn read(files: Files) -> Result<(Mesh, Vec<Patch>)> {
     let cells = || (labels("owner", files.owner), labels("neighbour", files.neighbour));
     let (faces, (points, (owner, neighbour))) =
         rayon::join(|| faces(files.faces), || rayon::join(|| points(files.points), cells));
-    let (starts, nodes) = faces?;
-    let faces = starts.windows(2).map(|ends| &nodes[ends[0] as usize..ends[1] as usize]);
-    let mut mesh = Mesh::from_faces(3, points?, faces, owner?, neighbour?)?;
+    let mut mesh = Mesh::from_lists(3, points?, faces?, owner?, neighbour?)?;
     if mesh.cells() == 0 {
         return Err(Error::NoCells);
     }

@@ -11,7 +11,7 @@ use crate::{Csr, Error, MAX_ENTRIES, Real, Result};
 
 pub(crate) const SLICE: usize = SLICE_ROWS as usize;
 
-/// See `PatternView`.
+/// See `PatternView`. Every column, padding included, is below `rows`: products do not check.
 #[derive(Debug)]
 pub(crate) struct Pattern {
     pub starts: Array<u32>,
@@ -39,7 +39,7 @@ impl Pattern {
 
 /// The positions of a row's entries.
 #[inline(always)]
-pub(crate) fn entries(starts: &[u32], row: usize) -> impl Iterator<Item = usize> + use<> {
+pub(crate) fn entries(starts: &[u32], row: usize) -> impl ExactSizeIterator<Item = usize> + use<> {
     (starts[row / SLICE] as usize..starts[row / SLICE + 1] as usize)
         .map(move |run| run * SLICE + row % SLICE)
 }

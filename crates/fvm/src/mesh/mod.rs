@@ -79,9 +79,8 @@ impl Topology {
         owner: Vec<u32>,
         neighbour: Vec<u32>,
     ) -> Self {
-        let cell_sides = Lists::group(cells, owner.len(), |face| {
-            let side = 2 * face as Side;
-            [(owner[face], side)].into_iter().chain(neighbour.get(face).map(|&n| (n, side + 1)))
+        let cell_sides = Lists::group(cells, 2 * owner.len(), |side| {
+            [&owner, &neighbour][side % 2].get(side / 2).map(|&cell| (cell, side as Side))
         });
         Self { dimension, face_nodes, owner, neighbour, cell_sides }
     }
@@ -100,23 +99,41 @@ impl Mesh {
         owner: Vec<u32>,
         neighbour: Vec<u32>,
     ) -> Result<Self> {
+        let mut face_nodes = Lists::default();
+        for nodes in faces {
+            let nodes = nodes.as_ref();
+            check_limit("face nodes", face_nodes.items().len() + nodes.len(), MAX_ENTRIES)?;
+            face_nodes.push(nodes);
+        }
+        Self::from_lists(dimension, points, face_nodes, owner, neighbour)
+    }
+
+    pub(crate) fn from_lists(
+        dimension: usize,
+        points: Vec<[f64; 3]>,
+        face_nodes: Lists,
+        owner: Vec<u32>,
+        neighbour: Vec<u32>,
+    ) -> Result<Self> {
         if !(1..=3).contains(&dimension) {
             let value = dimension as f64;
             return Err(Error::Value { what: "the dimension", value, requirement: "1, 2 or 3" });
         }
-        let mut face_nodes = Lists::default();
-        for (face, nodes) in faces.into_iter().enumerate() {
-            let nodes = nodes.as_ref();
-            if nodes.len().min(3) != dimension {
-                return Err(Error::FaceNodes { face, nodes: nodes.len(), dimension });
-            }
-            check_limit("face nodes", face_nodes.items().len() + nodes.len(), MAX_ENTRIES)?;
-            face_nodes.push(nodes);
+        check_limit("face nodes", face_nodes.items().len(), MAX_ENTRIES)?;
+        let mut sizes =
+            face_nodes.starts().windows(2).map(|ends| (ends[1] - ends[0]) as usize).enumerate();
+        if let Some((face, nodes)) = sizes.find(|&(_, nodes)| nodes.min(3) != dimension) {
+            return Err(Error::FaceNodes { face, nodes, dimension });
         }
         check_length("owners", face_nodes.len(), owner.len())?;
         check_limit("neighbours", neighbour.len(), owner.len())?;
         check_indices("point", face_nodes.items(), points.len())?;
-        let cells = owner.iter().chain(&neighbour).max().map_or(0, |&last| last as usize + 1);
+        let cells = owner
+            .iter()
+            .chain(&neighbour)
+            .copied()
+            .reduce(u32::max)
+            .map_or(0, |last| last as usize + 1);
         check_limit("cells for these faces", cells, owner.len())?;
         Self::new(Topology::new(dimension, cells, face_nodes, owner, neighbour), points)
     }
@@ -275,6 +292,12 @@ impl Mesh {
     #[inline]
     pub(crate) fn offset(&self, side: Side) -> Vector {
         Vector(self.face_centres()[side as usize / 2]) - self.centre(self.cell_of(side))
+    }
+
+    /// The part of [`Self::offset`] that is parallel to the face.
+    pub(crate) fn tangent(&self, side: Side) -> Vector {
+        let (normal, offset) = (self.outward(side).unit(), self.offset(side));
+        offset - normal * offset.dot(normal)
     }
 
     /// The projector on the directions in which the mesh has no extent.

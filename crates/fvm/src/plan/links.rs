@@ -1,6 +1,6 @@
 //! What lies beyond each face, once periodic pairs and inactive cells are taken into account.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
@@ -17,14 +17,14 @@ pub(super) struct Links<'a> {
     /// The place of the cell that each image shows.
     pub images: Vec<u32>,
     /// The point beyond each open periodic face.
-    periodic: HashMap<Side, u32>,
+    periodic: BTreeMap<Side, u32>,
 }
 
 impl<'a> Links<'a> {
     pub(super) fn new(mesh: &'a Mesh, order: &[u32], places: &'a [u32]) -> Result<Self> {
         let centres = order.par_iter().map(|&cell| mesh.cell_centres()[cell as usize]).collect();
         let mut links =
-            Self { mesh, places, centres, images: Vec::new(), periodic: HashMap::new() };
+            Self { mesh, places, centres, images: Vec::new(), periodic: BTreeMap::new() };
         for &pair in mesh.periodic() {
             mesh.check_translated(pair)?;
             let [a, b] = pair.map(|face| 2 * face);
@@ -54,9 +54,18 @@ impl<'a> Links<'a> {
         self.mesh.is_active(cell).then(|| self.places[cell])
     }
 
+    /// A face's entries in `faces`, `offsets` and `conductances` of `TilesView`.
+    #[inline(always)]
+    pub(super) fn geometry(&self, side: Side) -> ([f64; 4], [f64; 3], f64) {
+        let (area, offset) = (self.mesh.outward(side), self.mesh.offset(side));
+        let projected = area.dot(self.span(side));
+        let Vector([x, y, z]) = area * projected.sqrt().recip();
+        ([x, y, z, 1.0 - area.dot(offset) / projected], offset.0, area.dot(area) / projected)
+    }
+
     /// From the side's cell to the point beyond it.
-    #[inline]
-    pub(super) fn span(&self, side: Side) -> Vector {
+    #[inline(always)]
+    fn span(&self, side: Side) -> Vector {
         let end = if side as usize / 2 < self.mesh.internal_faces() {
             self.mesh.centre(self.mesh.cell_of(side ^ 1))
         } else {

@@ -14,10 +14,9 @@ use rayon::prelude::*;
 use self::links::Links;
 pub(crate) use self::upload::Uploader;
 use crate::error::check_limit;
-use crate::gpu::params::{BoundaryFace, FACE_QUANTITIES, Symmetric, Tile};
+use crate::gpu::params::{BoundaryFace, Symmetric, Tile};
 use crate::linear::Pattern;
 use crate::mesh::{Epochs, Side};
-use crate::vector::Vector;
 use crate::{MAX_ENTRIES, Mesh, Real, Result};
 
 /// What one residual costs a CPU core for each face, in seconds.
@@ -74,7 +73,7 @@ fn boundary_faces(links: &Links, headers: &[Tile], sides: &[Side]) -> Vec<Bounda
     let of_tile = |&tile: &Tile| {
         sides[tile.first_boundary as usize..][..tile.boundary as usize].iter().map(move |&side| {
             let (area, offset) = (links.mesh.outward(side), links.mesh.offset(side));
-            let tangent = offset - area.unit() * offset.dot(area.unit());
+            let tangent = links.mesh.tangent(side);
             let cell = u64::from(links.places[links.mesh.cell_of(side)] - tile.first_cell);
             BoundaryFace { area: area.0, offset: offset.0, tangent: tangent.0, cell }
         })
@@ -122,19 +121,7 @@ impl<R: Real> Plan<R> {
         let ends = upload.joined("face ends", &table(|draft| &draft.ends))?;
         drop(drafts);
 
-        let record = |side| -> [f64; FACE_QUANTITIES as usize] {
-            let area = mesh.outward(side);
-            let projected = area.dot(links.span(side));
-            let Vector([x, y, z]) = area * projected.sqrt().recip();
-            [x, y, z, 1.0 - area.dot(mesh.offset(side)) / projected]
-        };
-        let conductance = |side| {
-            let area = mesh.outward(side);
-            [area.dot(area) / area.dot(links.span(side))]
-        };
-        let faces = upload.faces("face geometry", &face_sides, record)?;
-        let offsets = upload.faces("face offsets", &face_sides, |side| mesh.offset(side).0)?;
-        let conductances = upload.faces("conductances", &face_sides, conductance)?;
+        let [faces, offsets, conductances] = upload.face_geometry(&links, &face_sides)?;
         let volume = |&cell: &u32| R::from_f64(mesh.volumes()[cell as usize]);
         let volumes: Vec<R> = order.par_iter().map(volume).collect();
         let boundary = boundary_faces(&links, &headers, &boundary_sides);

@@ -4,8 +4,9 @@ use bytemuck::Pod;
 use gpu_core::{Array, Backend, Staging};
 use rayon::prelude::*;
 
+use super::links::Links;
 use super::tiles::NO_SIDE;
-use crate::gpu::params::FACE_RUN;
+use crate::gpu::params::{FACE_QUANTITIES, FACE_RUN};
 use crate::mesh::Side;
 use crate::{Real, Result};
 
@@ -13,6 +14,8 @@ use crate::{Real, Result};
 const STAGED_BYTES: usize = 16 << 20;
 /// Elements for one task.
 const PIECE: usize = 1 << 14;
+const RUN: usize = FACE_RUN as usize;
+const RECORD: usize = FACE_QUANTITIES as usize;
 
 pub(crate) struct Uploader<'a> {
     backend: &'a Backend,
@@ -77,16 +80,9 @@ impl<'a> Uploader<'a> {
         sides: &[Side],
         quantities: impl Fn(Side) -> [f64; N] + Sync,
     ) -> Result<()> {
-        const RUN: usize = FACE_RUN as usize;
         self.fill(table, |first, piece| {
             for index in first / (N * RUN)..(first + piece.len()).div_ceil(N * RUN) {
-                let mut run = [[R::default(); RUN]; N];
-                let faces = sides[index * RUN..][..RUN].iter().enumerate();
-                for (lane, &side) in faces.filter(|face| *face.1 != NO_SIDE) {
-                    for (row, value) in run.iter_mut().zip(quantities(side)) {
-                        row[lane] = R::from_f64(value);
-                    }
-                }
+                let run = run_of::<R, N>(&sides[index * RUN..][..RUN], &quantities);
                 copy_overlap(run.as_flattened(), index * N * RUN, piece, first);
             }
         })
@@ -103,6 +99,56 @@ impl<'a> Uploader<'a> {
         self.write_faces(&mut table, sides, quantities)?;
         Ok(table)
     }
+
+    /// The tables `faces`, `offsets` and `conductances` of `TilesView`. A GPU is sent one after
+    /// another; the CPU fills all three while a face's geometry is in its cache.
+    pub(super) fn face_geometry<R: Real>(
+        &mut self,
+        links: &Links,
+        sides: &[Side],
+    ) -> Result<[Array<R>; 3]> {
+        let table = |label, quantities| self.backend.zeros(label, quantities * sides.len());
+        let mut faces = table("face geometry", RECORD)?;
+        let (mut offsets, mut conductances) =
+            (table("face offsets", 3)?, table("conductances", 1)?);
+        if self.backend.stream().is_some() {
+            self.write_faces(&mut faces, sides, |side| links.geometry(side).0)?;
+            self.write_faces(&mut offsets, sides, |side| links.mesh.offset(side).0)?;
+            self.write_faces(&mut conductances, sides, |side| [links.geometry(side).2])?;
+            return Ok([faces, offsets, conductances]);
+        }
+        let runs = (
+            sides.par_chunks(RUN),
+            faces.host_mut()?.par_chunks_mut(RECORD * RUN),
+            offsets.host_mut()?.par_chunks_mut(3 * RUN),
+            conductances.host_mut()?.par_chunks_mut(RUN),
+        );
+        runs.into_par_iter().for_each(|(sides, faces, offsets, conductances)| {
+            let run = run_of::<R, _>(sides, |side| {
+                let ([a, b, c, w], [x, y, z], conductance) = links.geometry(side);
+                [a, b, c, w, x, y, z, conductance]
+            });
+            faces.copy_from_slice(run[..RECORD].as_flattened());
+            offsets.copy_from_slice(run[RECORD..][..3].as_flattened());
+            conductances.copy_from_slice(&run[RECORD + 3]);
+        });
+        Ok([faces, offsets, conductances])
+    }
+}
+
+/// The quantities of one run of faces, which are zero for its padding.
+#[inline(always)]
+fn run_of<R: Real, const N: usize>(
+    sides: &[Side],
+    quantities: impl Fn(Side) -> [f64; N],
+) -> [[R; RUN]; N] {
+    let mut run = [[R::default(); RUN]; N];
+    for (lane, &side) in (0..RUN).zip(sides).filter(|face| *face.1 != NO_SIDE) {
+        for (row, value) in run.iter_mut().zip(quantities(side)) {
+            row[lane] = R::from_f64(value);
+        }
+    }
+    run
 }
 
 /// Copies what two stretches of one array have in common, given where each starts.
