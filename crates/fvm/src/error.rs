@@ -1,5 +1,7 @@
 //! What can go wrong.
 
+use crate::Convergence;
+
 /// The result of this crate's operations.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -30,7 +32,10 @@ pub enum Error {
     UnknownGroup { name: String, known: Vec<String> },
     #[error("face {face} is not on the boundary, or is already periodic")]
     NotBoundary { face: usize },
-    #[error("periodic face {face} at {position:?} has no partner that is a translated copy of it")]
+    #[error(
+        "periodic face {face} at {position:?} has no partner that is a translated copy of it; \
+         rotated and non-matching patches cannot be periodic"
+    )]
     Periodic { face: usize, position: [f64; 3] },
     #[error(
         "boundary face {face} at {position:?}, in groups {groups:?}, has no condition for \
@@ -54,27 +59,61 @@ pub enum Error {
     NotDeferred,
     #[error("the matrix is not the one that this was built for")]
     ForeignMatrix,
+    #[error("the solve did not converge: {0}")]
+    NotConverged(Convergence),
     #[error(
-        "the solve did not converge: after {} iterations, {:.1e} of the first residual remains",
-        .0.iterations(), .0.residual()
+        "the solve did not converge: after {} iterations, the fluxes are out of balance by {share:.1e} \
+         of their size; conductivities or transfer coefficients may differ by too many orders of \
+         magnitude",
+        convergence.iterations()
     )]
-    NotConverged(crate::Convergence),
+    Imbalanced { share: f64, convergence: Convergence },
+    #[error(
+        "the solve cannot converge: a good conductor is enclosed by material that conducts up to \
+         {0:.0e} times less; bring the diffusivities closer together"
+    )]
+    Contrast(f64),
+    #[error("the solve did not converge ({convergence}), probably because {inflow}")]
+    UnstableInflow { inflow: Inflow, convergence: Convergence },
     #[error(
         "the steady problem has no solution: no boundary fixes the value in the region of cell \
          {cell} near {position:?}, and its sources and boundary fluxes add up to {net:e}, not to zero"
     )]
     Unbalanced { cell: usize, position: [f64; 3], net: f64 },
-    #[error(
-        "the steady problem has no unique solution: the flow enters the region of cell {cell} near \
-         {position:?}, but no boundary gives it a value"
-    )]
-    Undetermined { cell: usize, position: [f64; 3] },
+    #[error("the steady problem has no unique solution: {0}")]
+    Undetermined(Inflow),
     #[error("the flow enters the region of cell {cell} near {position:?}, but leaves nowhere")]
     NoOutlet { cell: usize, position: [f64; 3] },
     #[error("the point {0:?} is outside the mesh")]
     Outside([f64; 3]),
     #[error("the field is no longer finite")]
     NotFinite,
+}
+
+impl Error {
+    /// How the iterations went, if this is a solve that did not converge.
+    pub fn convergence(&self) -> Option<&Convergence> {
+        match self {
+            Self::NotConverged(convergence)
+            | Self::Imbalanced { convergence, .. }
+            | Self::UnstableInflow { convergence, .. } => Some(convergence),
+            _ => None,
+        }
+    }
+}
+
+/// A boundary face through which flow enters, although its condition gives no value.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(
+    "the flow enters through the boundary {groups:?}, as at {position:?}, whose condition does not \
+     say what value it brings; give that boundary a value or an inlet-outlet condition, or keep the \
+     flow from crossing it"
+)]
+pub struct Inflow {
+    /// The face's centroid.
+    pub position: [f64; 3],
+    /// The groups that hold the face.
+    pub groups: Vec<String>,
 }
 
 /// What is wrong with a cell.
@@ -123,7 +162,11 @@ pub(crate) fn check_index(what: &'static str, index: usize, count: usize) -> Res
 }
 
 pub(crate) fn check_indices(what: &'static str, indices: &[u32], count: usize) -> Result<()> {
-    indices.iter().max().map_or(Ok(()), |&index| check_index(what, index as usize, count))
+    indices
+        .iter()
+        .copied()
+        .reduce(u32::max)
+        .map_or(Ok(()), |index| check_index(what, index as usize, count))
 }
 
 pub(crate) fn check_limit(what: &'static str, count: usize, limit: usize) -> Result<()> {

@@ -20,7 +20,7 @@ mod vector;
 pub mod vtk;
 
 pub use csr::Csr;
-pub use error::{Change, Defect, Error, Result};
+pub use error::{Change, Defect, Error, Inflow, Result};
 pub use field::{Field, MAX_COMPONENTS, Mask};
 pub use gpu_core::{Array, Backend, Reducer};
 pub use linear::{Convergence, Krylov, LinearOperator, Matrix, Method, Multigrid, Tolerance};

@@ -46,10 +46,11 @@ impl CaseError {
 
 impl From<CaseError> for Failure {
     fn from(error: CaseError) -> Self {
-        use fvm::Error::{Device, NotConverged, NotFinite};
+        use fvm::Error::{Contrast, Device, NotFinite};
         match &error {
             CaseError::Library(cause) | CaseError::In { error: cause, .. }
-                if matches!(cause, Device(_) | NotConverged(_) | NotFinite) =>
+                if matches!(cause, Device(_) | Contrast(_) | NotFinite)
+                    || cause.convergence().is_some() =>
             {
                 Self::job(error)
             }
@@ -163,14 +164,42 @@ impl TryFrom<BoundaryTable> for Boundary {
 }
 
 impl Boundary {
-    pub(super) fn varies_in_time(&self) -> bool {
+    /// The key of a formula that uses `t`, if one does.
+    pub(super) fn key_in_time(&self) -> Option<&'static str> {
         match self {
-            Self::Value(e) | Self::Flux(e) | Self::Gradient(e) | Self::InletOutlet(e) => {
-                e.varies_in_time()
-            }
-            Self::Transfer(t) => t.coefficient.varies_in_time() || t.ambient.varies_in_time(),
-            Self::Symmetry | Self::Periodic(_) => false,
+            Self::Value(e) => first_in_time([("value", e)]),
+            Self::Flux(e) => first_in_time([("flux", e)]),
+            Self::Gradient(e) => first_in_time([("gradient", e)]),
+            Self::InletOutlet(e) => first_in_time([("inlet_outlet", e)]),
+            Self::Transfer(Transfer { coefficient, ambient }) => first_in_time([
+                ("transfer.coefficient", coefficient),
+                ("transfer.ambient", ambient),
+            ]),
+            Self::Symmetry | Self::Periodic(_) => None,
         }
+    }
+}
+
+fn first_in_time<const N: usize>(
+    formulas: [(&'static str, &Expression); N],
+) -> Option<&'static str> {
+    formulas.into_iter().find(|formula| formula.1.varies_in_time()).map(|formula| formula.0)
+}
+
+impl Component {
+    /// The key of a formula that uses `t`, if one does.
+    fn key_in_time(&self) -> Option<String> {
+        let initial = self.initial.iter().filter(|e| e.varies_in_time()).map(|_| "initial".into());
+        let materials = self.materials.iter().filter_map(|(name, material)| {
+            let Material { diffusivity, capacity, source, .. } = material;
+            let formulas =
+                [("diffusivity", diffusivity), ("capacity", capacity), ("source", source)];
+            Some(format!("materials.{name}.{}", first_in_time(formulas)?))
+        });
+        let boundaries = self.boundaries.iter().filter_map(|(name, boundary)| {
+            Some(format!("boundaries.{name}.{}", boundary.key_in_time()?))
+        });
+        initial.chain(materials).chain(boundaries).next()
     }
 }
 
@@ -262,9 +291,23 @@ impl Case {
             Err(CaseError::item("name", "is for a case without [components]"))
         } else if matches!(self.flow, Some(Flow::File(_))) && self.scale.is_some() {
             Err(CaseError::item("scale", "cannot be used with a flow from a file"))
+        } else if self.time.is_none()
+            && let Some(key) = self.key_in_time()
+        {
+            Err(CaseError::item(key, "uses t, but a case without [time] is steady"))
         } else {
             Ok(())
         }
+    }
+
+    /// The key of a formula that uses `t`, if one does.
+    fn key_in_time(&self) -> Option<String> {
+        let own = self.components.iter().find_map(|(name, component)| {
+            Some(format!("components.{name}.{}", component.key_in_time()?))
+        });
+        let merged = || self.components().iter().find_map(|component| component.1.key_in_time());
+        let moving = matches!(&self.flow, Some(Flow::Velocity(u)) if u.iter().any(Expression::varies_in_time));
+        own.or_else(merged).or_else(|| moving.then(|| "flow.velocity".into()))
     }
 
     /// Each component, with the case's own tables where it has none of that name.

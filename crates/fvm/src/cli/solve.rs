@@ -101,8 +101,8 @@ impl Run<'_> {
             let bar = session.progress(digits.round() as u64, "digits converged");
             let progress = |left: f64| bar.set_position((-left.log10()).min(digits) as u64);
             let outcome = equation.transport.solve_steady(self.mesh, progress);
-            if let (Ok(convergence) | Err(Error::NotConverged(convergence)), Some(output)) =
-                (&outcome, &mut self.output)
+            if let (Some(convergence), Some(output)) =
+                (outcome.as_ref().map_or_else(Error::convergence, Some), &mut self.output)
             {
                 for (iteration, &left) in convergence.history.iter().enumerate() {
                     output.note_residual(0.0, index, iteration + 1, left);

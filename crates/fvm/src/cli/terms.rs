@@ -167,7 +167,7 @@ impl Terms<'_> {
             operator.set_source(0, self.property("source", |m| &m.source, time, FINITE)?)?;
         }
         let boundaries = &self.layout.boundaries;
-        if due(boundaries.iter().any(|face| face.1.1.varies_in_time())) {
+        if due(boundaries.iter().any(|face| face.1.1.key_in_time().is_some())) {
             let condition =
                 |&(face, (name, boundary))| Ok((face, self.condition(face, name, boundary, time)?));
             let conditions: Result<Vec<_>, CaseError> = boundaries.iter().map(condition).collect();

@@ -1,5 +1,7 @@
 //! Preconditioned conjugate gradients and BiCGStab.
 
+use std::fmt;
+
 use gpu_core::{Array, Backend, Reducer};
 
 use super::loops;
@@ -69,6 +71,17 @@ impl Convergence {
     /// The share of the first residual that remains.
     pub fn residual(&self) -> f64 {
         self.history.last().copied().unwrap_or(0.0)
+    }
+}
+
+impl fmt::Display for Convergence {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "after {} iterations, ", self.iterations())?;
+        match self.residual() {
+            left @ ..1.0 => write!(f, "{left:.1e} of the first residual remains"),
+            left if left.is_finite() => write!(f, "the residual is {left:.1e} times the first"),
+            _ => write!(f, "the residual has grown without bound"),
+        }
     }
 }
 

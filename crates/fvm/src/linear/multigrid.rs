@@ -23,7 +23,9 @@ const SYMMETRIC_DAMPING: [f32; 2] = [0.566, 1.577];
 /// Convection has complex eigenvalues, some of which that polynomial would amplify.
 const GENERAL_DAMPING: [f32; 2] = [0.65, 1.0];
 /// A pivot below this share of its diagonal entry marks a matrix as singular.
-const SINGULAR: f64 = 1e-13;
+const SYMMETRIC_SINGULAR: f64 = 1e-13;
+/// With convection, the row sums of a singular matrix hold the round-off of its mass fluxes.
+const GENERAL_SINGULAR: f64 = 1e-10;
 
 #[derive(Debug)]
 struct Level {
@@ -36,6 +38,8 @@ struct Level {
     origin: Option<(Aggregates, Array<f32>)>,
     /// The dense inverse, on a coarsest level that is small enough.
     inverse: Option<Array<f64>>,
+    /// How many linked unknowns that inverse holds at zero.
+    free: usize,
 }
 
 impl Level {
@@ -47,6 +51,7 @@ impl Level {
         Ok(Self {
             origin: aggregates.map(|all| spare().map(|spare| (all, spare))).transpose()?,
             inverse: inverse.transpose()?,
+            free: 0,
             inverse_diagonal: vector()?,
             b: vector()?,
             x: vector()?,
@@ -63,15 +68,18 @@ impl Level {
         }
         loops(backend).diagonal_f32(&self.matrix, &mut self.inverse_diagonal)?;
         if let Some(inverse) = &mut self.inverse {
-            inverse.write(&invert(&self.matrix)?)?;
+            let singular = if symmetric { SYMMETRIC_SINGULAR } else { GENERAL_SINGULAR };
+            let (dense, free) = invert(&self.matrix, singular)?;
+            inverse.write(&dense)?;
+            self.free = free;
         }
         Ok(())
     }
 }
 
 /// Gauss-Jordan elimination, which needs no pivoting where the diagonal dominates. An unknown that
-/// a singular matrix leaves free is held at zero.
-fn invert(matrix: &Rows<f32>) -> Result<Vec<f64>> {
+/// a singular matrix leaves free is held at zero; those with links are counted.
+fn invert(matrix: &Rows<f32>, singular: f64) -> Result<(Vec<f64>, usize)> {
     let (starts, columns) = (matrix.pattern.starts.to_vec()?, matrix.pattern.columns.to_vec()?);
     let (n, weights, sums) = (matrix.pattern.rows, matrix.weights.to_vec()?, matrix.sums.to_vec()?);
     let mut dense = vec![0.0; n * n];
@@ -83,9 +91,11 @@ fn invert(matrix: &Rows<f32>) -> Result<Vec<f64>> {
         }
     }
     let diagonal: Vec<f64> = dense.iter().step_by(n + 1).copied().collect();
+    let mut free = 0;
     for k in 0..n {
         let pivot = std::mem::replace(&mut dense[k * n + k], 1.0);
-        let scale = if pivot.abs() > SINGULAR * diagonal[k].abs() { pivot.recip() } else { 0.0 };
+        let scale = if pivot.abs() > singular * diagonal[k].abs() { pivot.recip() } else { 0.0 };
+        free += usize::from(scale == 0.0 && diagonal[k] != 0.0);
         let pivot_row: Vec<f64> = dense[k * n..][..n].iter().map(|a| a * scale).collect();
         for row in dense.chunks_mut(n) {
             let factor = std::mem::take(&mut row[k]);
@@ -93,7 +103,7 @@ fn invert(matrix: &Rows<f32>) -> Result<Vec<f64>> {
         }
         dense[k * n..][..n].copy_from_slice(&pivot_row);
     }
-    Ok(dense)
+    Ok((dense, free))
 }
 
 /// Improves `x` of the first level. On a `fresh` visit, `scratch` holds a relaxation from zero.
@@ -198,6 +208,12 @@ impl Multigrid {
             self.levels[index].prepare(&self.backend, self.symmetric)?;
         }
         Ok(())
+    }
+
+    /// How many regions have a level that the cycle cannot find, because nothing fixes it or only
+    /// links that vanish beside their own.
+    pub(crate) fn free_levels(&self) -> usize {
+        self.levels.last().map_or(0, |level| level.free)
     }
 
     /// The number of rows on each level, finest first.

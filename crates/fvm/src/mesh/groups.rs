@@ -45,6 +45,12 @@ impl Mesh {
         &self.cell_groups.list
     }
 
+    /// The names of the groups that hold a face.
+    pub(crate) fn groups_of_face(&self, face: usize) -> Vec<String> {
+        let holds = |group: &&Group| group.members.binary_search(&(face as u32)).is_ok();
+        self.face_groups().iter().filter(holds).map(|group| group.name.clone()).collect()
+    }
+
     /// Adds faces to a group, creating it if need be. Plans become stale.
     pub fn group_faces(&mut self, name: &str, faces: &[u32]) -> Result<()> {
         check_indices("face", faces, self.faces())?;

@@ -133,7 +133,6 @@ impl Conditions {
 }
 
 pub(super) fn missing(mesh: &Mesh, face: usize, component: usize) -> Error {
-    let groups = mesh.face_groups().iter().filter(|group| group.members.contains(&(face as u32)));
-    let groups = groups.map(|group| group.name.clone()).collect();
+    let groups = mesh.groups_of_face(face);
     Error::MissingCondition { face, position: mesh.face_centres()[face], groups, component }
 }

@@ -1,16 +1,16 @@
-//! What the host derives from a problem and its solution: fluxes, probes and well-posedness.
+//! What the host derives from a problem and its solution: fluxes and probes.
 
+use std::borrow::Cow;
+
+use gpu_core::Array;
 use rayon::prelude::*;
 
-use super::{Operator, Pass, problem};
+use super::{Operator, Pass};
 use crate::error::check_indices;
 use crate::gpu::params::BoundaryLaw;
 use crate::mesh::Side;
 use crate::vector::Vector;
-use crate::{Correction, Error, Field, Mesh, Probe, Result};
-
-/// Sources balance if their sum is below this share of the sum of their sizes.
-const BALANCED: f64 = 1e-11;
+use crate::{Correction, Field, Mesh, Probe, Result};
 
 /// A solution on the host.
 #[derive(Clone, Debug)]
@@ -43,21 +43,8 @@ impl Balance {
     }
 }
 
-/// For each cell, the lowest cell that `links` connect it to.
-fn regions(cells: usize, links: impl Iterator<Item = [usize; 2]>) -> Vec<u32> {
-    let mut parents: Vec<u32> = (0..cells as u32).collect();
-    for link in links {
-        let [a, b] = link.map(|mut cell| {
-            while parents[cell] as usize != cell {
-                parents[cell] = parents[parents[cell] as usize];
-                cell = parents[cell] as usize;
-            }
-            cell
-        });
-        parents[a.max(b)] = a.min(b) as u32;
-    }
-    (0..cells).for_each(|cell| parents[cell] = parents[parents[cell] as usize]);
-    parents
+fn on_host(array: &Array<f64>) -> Result<Cow<'_, [f64]>> {
+    Ok(array.host().map(Cow::Borrowed).or_else(|_| array.to_vec().map(Cow::Owned))?)
 }
 
 fn on_face(law: &BoundaryLaw, inner: f64) -> f64 {
@@ -66,7 +53,7 @@ fn on_face(law: &BoundaryLaw, inner: f64) -> f64 {
 
 /// These are for an operator of one component, after a refresh.
 impl Operator<f64> {
-    fn walls(&self) -> impl Iterator<Item = (Side, &BoundaryLaw)> {
+    pub(super) fn walls(&self) -> impl Iterator<Item = (Side, &BoundaryLaw)> {
         self.plan.0.boundary_sides.iter().copied().zip(&self.laws)
     }
 
@@ -76,6 +63,22 @@ impl Operator<f64> {
         targets().next().map_or(0.0, |first| {
             first + targets().map(|target| target - first).sum::<f64>() / targets().count() as f64
         })
+    }
+
+    /// The sum of the sizes of the sources and of the two-point boundary fluxes. `values` and their
+    /// `remainder`, which may be empty, are in the plan's order.
+    pub(crate) fn throughput(&self, mesh: &Mesh, values: &[f64], remainder: &[f64]) -> f64 {
+        let flux = |(side, law): (Side, &BoundaryLaw)| {
+            let place = self.plan.0.places[mesh.cell_of(side)] as usize;
+            let excess = values[place] - law.target + remainder.get(place).unwrap_or(&0.0);
+            (law.mass * values[place]).abs() + (law.conductance * excess + law.flux).abs()
+        };
+        let component = &self.components[0];
+        let source = |(cell, volume)| f64::abs(component.source.at(cell) * volume);
+        (self.walls().map(flux))
+            .chain(mesh.volumes().iter().enumerate().map(source))
+            .chain(component.face_source.iter().map(|flux| flux.abs()))
+            .sum()
     }
 
     /// The largest tangent of a face's angle of non-orthogonality, where that is corrected.
@@ -96,50 +99,19 @@ impl Operator<f64> {
         periodic.chain(walls).fold(internal.reduce(|| 0.0, f64::max), f64::max)
     }
 
-    /// Fails if the steady problem has no solution. If no boundary fixes the level of some regions,
-    /// returns for each cell in one of those the lowest cell of its region.
-    pub(crate) fn floating_regions(&self, mesh: &Mesh) -> Result<Option<Vec<Option<u32>>>> {
-        let component = &self.components[0];
-        let conducts = |&cell: &usize| {
-            mesh.is_active(cell) && (self.has_flow() || component.diffusivity.at(cell) > 0.0)
-        };
-        let internal = mesh.owners().iter().zip(mesh.neighbours()).map(|(&a, &b)| [a, b]);
-        let periodic = mesh.periodic().iter().map(|pair| pair.map(|f| mesh.owners()[f as usize]));
-        let links = internal.chain(periodic).map(|link| link.map(|cell| cell as usize));
-        let region = regions(mesh.cells(), links.filter(|link| link.iter().all(conducts)));
-        let mut fixed = vec![false; mesh.cells()];
-        for (side, law) in self.walls() {
-            fixed[region[mesh.cell_of(side)] as usize] |=
-                law.conductance != 0.0 || (law.mass < 0.0 && law.pull != 0.0);
+    /// What a `remainder` of the field adds to the diffusion through each boundary face.
+    fn remainder_flux(&mut self, mesh: &Mesh, remainder: &Array<f64>) -> Result<Vec<f64>> {
+        let pass = Pass::new(&self.plan.0, &self.inputs, remainder);
+        Pass { laws: &self.inputs.homogeneous_laws, ..pass }.gradients(&mut self.work, false)?;
+        let (slopes, first) = (on_host(&self.work.slopes)?, mesh.internal_faces());
+        let (mut fluxes, corrected) = (vec![0.0; mesh.boundary_faces()], self.corrected());
+        for (side, law) in self.walls().filter(|wall| wall.0 as usize / 2 >= first) {
+            let [x, y, z, value] =
+                slopes.as_chunks().0[self.plan.0.places[mesh.cell_of(side)] as usize];
+            let shift = f64::from(corrected) * Vector([x, y, z]).dot(mesh.tangent(side));
+            fluxes[side as usize / 2 - first] = law.conductance * (value + shift);
         }
-        if region.iter().all(|&root| fixed[root as usize]) {
-            return Ok(None);
-        }
-
-        let sources = problem::sources(&self.plan, mesh, &self.components);
-        let sources = sources.map(|sources| self.plan.restore(&sources)).unwrap_or_default();
-        let mut totals = vec![(0.0, 0.0); mesh.cells()];
-        let mut add = |cell: usize, gain: f64, size: f64| {
-            let total = &mut totals[region[cell] as usize];
-            *total = (total.0 + gain, total.1 + size);
-        };
-        sources.iter().enumerate().for_each(|(cell, &gain)| add(cell, gain, gain.abs()));
-        for (&cell, flux) in mesh.owners().iter().zip(&component.face_source) {
-            add(cell as usize, 0.0, flux.abs());
-        }
-        for (side, law) in self.walls() {
-            let cell = mesh.cell_of(side);
-            if law.mass < 0.0 && !fixed[region[cell] as usize] {
-                return Err(Error::Undetermined { cell, position: mesh.cell_centres()[cell] });
-            }
-            add(cell, -law.flux, law.flux.abs());
-        }
-        for (cell, (net, size)) in totals.into_iter().enumerate() {
-            if !fixed[cell] && net.abs() > BALANCED * size {
-                return Err(Error::Unbalanced { cell, position: mesh.cell_centres()[cell], net });
-            }
-        }
-        Ok(Some(region.into_iter().map(|root| (!fixed[root as usize]).then_some(root)).collect()))
+        Ok(fluxes)
     }
 
     /// The limiter is taken as the last residual left it.
@@ -147,31 +119,31 @@ impl Operator<f64> {
         &mut self,
         mesh: &Mesh,
         field: &Field<f64>,
+        remainder: Option<&Array<f64>>,
         probes: &[Probe],
         storage: f64,
     ) -> Result<Snapshot> {
+        let mut boundary_flux = match remainder {
+            Some(remainder) => self.remainder_flux(mesh, remainder)?,
+            None => vec![0.0; mesh.boundary_faces()],
+        };
         Pass::new(&self.plan.0, &self.inputs, field.array()).gradients(&mut self.work, false)?;
-        let (values, slopes) = (field.to_vec()?, self.work.slopes.to_vec()?);
+        let (values, slopes) = (field.to_vec()?, on_host(&self.work.slopes)?);
         let limits = self.work.limits.as_ref().map(|limits| limits.to_vec()).transpose()?;
         let place = |cell: usize| self.plan.0.places[cell] as usize;
         let gradient = |cell: usize| Vector([0, 1, 2].map(|axis| slopes[4 * place(cell) + axis]));
-        // The change from a face's cell to the point behind `offset`, at the cell's depth.
-        let sideways = |side: Side, offset: Vector| {
-            let normal = mesh.outward(side).unit();
-            gradient(mesh.cell_of(side)).dot(offset - normal * offset.dot(normal))
-        };
+        let sideways = |side: Side| gradient(mesh.cell_of(side)).dot(mesh.tangent(side));
         let unlimited = f64::from(!self.convection().is_upwind());
-        let corrected = f64::from(self.inputs.scheme.correction == Correction::Full);
+        let corrected = f64::from(self.corrected());
 
         let (first, component) = (mesh.internal_faces(), &self.components[0]);
-        let mut boundary_flux = vec![0.0; mesh.boundary_faces()];
         let mut laws = vec![None; mesh.boundary_faces()];
         let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
         for (side, law) in self.walls().filter(|wall| wall.0 as usize / 2 >= first) {
-            let (cell, shift) = (mesh.cell_of(side), corrected * sideways(side, mesh.offset(side)));
+            let (cell, shift) = (mesh.cell_of(side), corrected * sideways(side));
             let limit = limits.as_ref().map_or(unlimited, |limits| limits[place(cell)]);
             let (face, carried) = (side as usize / 2, on_face(law, values[cell] + limit * shift));
-            boundary_flux[face - first] = law.mass * carried
+            boundary_flux[face - first] += law.mass * carried
                 + law.conductance * (values[cell] + shift - law.target)
                 + law.flux
                 + component.face_source.get(face).unwrap_or(&0.0);
@@ -192,7 +164,7 @@ impl Operator<f64> {
                 let (law, side) = ((*laws.get(face.checked_sub(first)?)?)?, 2 * face as Side);
                 let cell = mesh.cell_of(side);
                 // The face's value, carried on to the point.
-                let centre = on_face(law, values[cell] + sideways(side, mesh.offset(side)));
+                let centre = on_face(law, values[cell] + sideways(side));
                 Some(centre + gradient(cell).dot(offset(cell) - mesh.offset(side)))
             });
             let mut estimates: Vec<f64> = on_boundary.collect();

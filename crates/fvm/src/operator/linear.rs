@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use gpu_core::Array;
+use gpu_core::{Array, Reducer};
 
 use super::{Operator, Pass};
 use crate::error::{check_index, check_length};
 use crate::linear::{Pattern, Rows, SLICE, loops};
-use crate::{Convection, Matrix, Mesh, Result, cpu, gpu};
+use crate::{Convection, Correction, Matrix, Mesh, Result, cpu, gpu};
 
 impl Operator<f64> {
     /// The matrix of two-point diffusion and upwind convection for one component, in the plan's
@@ -75,6 +75,7 @@ impl Operator<f64> {
         check_length("the change", len, change.len())?;
         let mut pass = Pass::new(&self.plan.0, &self.inputs, step);
         (pass.laws, pass.sources) = (&self.inputs.homogeneous_laws, None);
+        pass.corrected = self.corrected();
         pass.convection = match pass.convection {
             limited if limited.is_nonlinear() => Convection::Upwind,
             _ if self.inputs.mass.is_none() => Convection::Upwind,
@@ -90,6 +91,20 @@ impl Operator<f64> {
 
     pub(crate) fn has_flow(&self) -> bool {
         self.inputs.mass.is_some()
+    }
+
+    /// The norm of the mass fluxes through internal faces.
+    pub(crate) fn circulation(&self, reducer: &mut Reducer) -> Result<f64> {
+        Ok(self.inputs.mass.as_ref().map_or(Ok(0.0), |mass| reducer.norm(mass))?)
+    }
+
+    /// The ratio of the largest diffusivity to the smallest.
+    pub(crate) fn contrast(&self) -> f64 {
+        self.components[0].contrast
+    }
+
+    pub(super) fn corrected(&self) -> bool {
+        self.inputs.scheme.correction == Correction::Full && !self.orthogonal
     }
 
     pub(crate) fn convection(&self) -> Convection {
@@ -111,7 +126,8 @@ impl Operator<f64> {
         residual: &mut Array<f64>,
     ) -> Result<()> {
         self.refresh(mesh)?;
-        let pass = Pass::new(&self.plan.0, &self.inputs, values);
+        let pass =
+            Pass { corrected: self.corrected(), ..Pass::new(&self.plan.0, &self.inputs, values) };
         if pass.sloped() {
             pass.gradients(&mut self.work, true)?;
         }

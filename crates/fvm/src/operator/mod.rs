@@ -5,6 +5,7 @@ mod inspect;
 mod linear;
 mod pass;
 mod problem;
+mod solvable;
 
 use gpu_core::{Array, Backend};
 
@@ -33,6 +34,8 @@ pub struct Operator<R: Real> {
     boundary_mass: Vec<f64>,
     /// Whether outflow faces give way where the mesh cannot resolve their boundary layer.
     pub(crate) monotone_outflow: bool,
+    /// Whether the mesh is so nearly orthogonal that a solve can skip the correction.
+    pub(crate) orthogonal: bool,
     /// A host copy of the laws.
     laws: Vec<BoundaryLaw>,
     /// Counts the changes that can alter the matrix.
@@ -81,6 +84,7 @@ impl<R: Real> Operator<R> {
             components: vec![Component::default(); components],
             boundary_mass: Vec::new(),
             monotone_outflow: false,
+            orthogonal: false,
             laws: Vec::new(),
             revision: 0,
             stale: Stale { laws: true, diffusivity: false, sources: false },
@@ -141,7 +145,8 @@ impl<R: Real> Operator<R> {
         let gamma = gamma.into();
         self.check_cells("the diffusivity", &gamma)?;
         check_not_negative("a diffusivity", gamma.as_slice())?;
-        self.component(component)?.diffusivity = gamma;
+        let component = self.component(component)?;
+        (component.contrast, component.diffusivity) = (gamma.contrast(), gamma);
         (self.stale.diffusivity, self.stale.laws) = (true, true);
         self.revision += 1;
         Ok(())

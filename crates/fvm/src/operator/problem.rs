@@ -41,6 +41,12 @@ impl CellValues {
         if let Self::Uniform(value) = *self { Some(value) } else { None }
     }
 
+    /// The largest value over the smallest that is positive.
+    pub(super) fn contrast(&self) -> f64 {
+        let positive = || self.as_slice().iter().copied().filter(|&value| value > 0.0);
+        positive().fold(0.0, f64::max) / positive().fold(f64::INFINITY, f64::min)
+    }
+
     /// The value in a cell.
     pub fn at(&self, cell: usize) -> f64 {
         self.uniform().unwrap_or_else(|| self.as_slice()[cell])
@@ -50,6 +56,8 @@ impl CellValues {
 #[derive(Clone, Debug)]
 pub(super) struct Component {
     pub diffusivity: CellValues,
+    /// That of the diffusivity.
+    pub contrast: f64,
     pub source: CellValues,
     /// Empty if there is none.
     pub face_source: Vec<f64>,
@@ -59,7 +67,13 @@ pub(super) struct Component {
 impl Default for Component {
     fn default() -> Self {
         let (diffusivity, source) = (0.0.into(), 0.0.into());
-        Self { diffusivity, source, face_source: Vec::new(), conditions: Conditions::default() }
+        Self {
+            diffusivity,
+            contrast: 0.0,
+            source,
+            face_source: Vec::new(),
+            conditions: Conditions::default(),
+        }
     }
 }
 

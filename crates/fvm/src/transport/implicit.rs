@@ -3,6 +3,10 @@
 //! Each pass evaluates the true residual and removes it with a Krylov method. A linear scheme needs
 //! one pass, because the Krylov operator includes the non-orthogonal correction. Limited convection
 //! is upwind in that operator, and needs many: held at its limiter it can be unstable on tetrahedra.
+//!
+//! A small residual does not show that the fluxes balance: a very good conductor can pass any flux
+//! with differences below the field's precision. If they do not, more passes refine the solution.
+//! These solve for a remainder, which is kept apart from the field while it is too small to add.
 
 use gpu_core::Array;
 
@@ -12,9 +16,18 @@ use crate::{Convergence, Error, Krylov, Matrix, Mesh, Method, Multigrid, Result,
 
 /// Up to this tangent of non-orthogonality, the correction is left to the passes.
 const NEARLY_ORTHOGONAL: f64 = 1e-3;
+/// Up to this one it is round-off, and is skipped.
+const ORTHOGONAL: f64 = 1e-12;
 /// Residuals, as changes of the field, are round-off below this share of it; or below the second,
 /// if a pass did not halve them.
 const ROUND_OFF: [f64; 2] = [8.0 * f64::EPSILON, 1024.0 * f64::EPSILON];
+/// A body without fluxes has none to compare with. It is done when its residual is this share of the
+/// field, in terms of its weakest material.
+const AT_REST: f64 = f64::EPSILON * f64::EPSILON;
+/// The share of what a flow carries that may be out of balance, because no flow is more conservative.
+const LEAK: f64 = 1e-12;
+/// Beyond this ratio of diffusivities, it is why the multigrid misses the level of a region.
+const EXTREME_CONTRAST: f64 = 1e8;
 /// What a pass leaves of the residual with limited convection.
 const NONLINEAR_PASS: f64 = 0.3;
 /// After this many passes that do not halve the residual, a limiter may only shrink, which ends
@@ -56,6 +69,7 @@ impl Transport {
             }
             _ => {
                 let (mut matrix, skew) = (operator.matrix(mesh, 0)?, operator.skew(mesh));
+                operator.orthogonal = skew <= ORTHOGONAL;
                 store(&mut matrix)?;
                 let method = match matrix.is_symmetric() && skew <= NEARLY_ORTHOGONAL {
                     true => Method::ConjugateGradient,
@@ -80,15 +94,50 @@ impl Transport {
     }
 
     /// Brings the residual, with the clock's storage term if there is one, to the tolerance.
+    /// `floating` is the number of regions whose level nothing fixes.
     pub(super) fn solve(
         &mut self,
         mesh: &Mesh,
+        floating: usize,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Convergence> {
         let mut solver = self.solver(mesh)?;
+        let contrast = self.operator.contrast();
+        if contrast > EXTREME_CONTRAST && solver.multigrid.free_levels() > floating {
+            return Err(Error::Contrast(contrast));
+        }
         let outcome = self.passes(mesh, &mut solver, progress);
         self.solver = Some(solver);
-        outcome
+        match outcome {
+            Err(Error::NotConverged(convergence)) if !(..1.0).contains(&convergence.residual()) => {
+                Err(match self.operator.blind_inflow(mesh, |_| true) {
+                    Some(inflow) => Error::UnstableInflow { inflow, convergence },
+                    None => Error::NotConverged(convergence),
+                })
+            }
+            other => other,
+        }
+    }
+
+    /// A bound on the sum of the sizes of the cells' residuals, as a share of all that enters,
+    /// leaves or is stored. A time step is spared copying the field if an earlier one shows that
+    /// this is at most `allowed`.
+    fn imbalance(&mut self, mesh: &Mesh, level: f64, allowed: f64) -> Result<f64> {
+        let Self { operator, reducer, field, remainder, residual, clock, .. } = self;
+        let bound = reducer.norm(residual)? * (residual.len() as f64).sqrt();
+        let lost = bound - LEAK * operator.circulation(reducer)? * level;
+        if lost <= allowed * clock.as_ref().map_or(0.0, |clock| clock.throughput) {
+            return Ok(0.0);
+        }
+        let remainder = remainder.as_ref().map(Array::to_vec).transpose()?.unwrap_or_default();
+        let mut throughput = operator.throughput(mesh, &field.array().to_vec()?, &remainder);
+        if let Some(clock) = clock {
+            throughput += clock.turnover()?;
+            if lost <= allowed * throughput {
+                clock.throughput = throughput;
+            }
+        }
+        Ok(lost / throughput)
     }
 
     fn passes(
@@ -97,10 +146,10 @@ impl Transport {
         solver: &mut Implicit,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Convergence> {
-        let Self { plan, operator, tolerance, reducer, field, residual, clock, .. } = self;
         let Implicit { matrix, multigrid, krylov, inverse_diagonal, limits, skew, .. } = solver;
-        let (loops, _stage) = (loops(plan.backend()), plan.backend().stage("solve"));
-        let nonlinear = operator.has_flow() && operator.convection().is_nonlinear();
+        let (backend, tolerance) = (self.plan.backend().clone(), self.tolerance);
+        let (loops, _stage) = (loops(&backend), backend.stage("solve"));
+        let nonlinear = self.operator.has_flow() && self.operator.convection().is_nonlinear();
         let loosest = match krylov.method() {
             Method::ConjugateGradient => *skew,
             Method::BiCgStab if nonlinear => NONLINEAR_PASS,
@@ -108,12 +157,24 @@ impl Transport {
         };
         let mut history: Vec<f64> = Vec::new();
         let (mut first, mut last, mut slow) = (None, f64::INFINITY, 0);
+        // The fluxes must balance to half as many digits as the residual loses.
+        let allowed = tolerance.relative.sqrt();
+        // Behind a larger contrast, a wrong level in a good conductor leaves too small a residual.
+        // Then only a pass that hardly moves the field shows that it is right.
+        let contrast = self.operator.contrast();
+        let mut settled = contrast * allowed <= 1.0;
+        self.remainder = None;
         loop {
+            let Self { operator, reducer, field, remainder, residual, clock, .. } = self;
             let held = limits.as_mut().filter(|_| slow >= SLOW_PASSES);
             let held = held.map(|held| (held, MARGIN.powi(slow - SLOW_PASSES + 1)));
             operator.tightened_residual(mesh, field.array(), held, residual)?;
+            if let Some(remainder) = remainder {
+                operator.linear_part(mesh, remainder, krylov.residual_mut())?;
+                residual.axpy(1.0, krylov.residual_mut())?;
+            }
             if let Some(clock) = clock {
-                clock.add_storage(loops, field.array(), residual)?;
+                clock.add_storage(loops, field.array(), remainder.as_ref(), residual)?;
             }
             // Dividing by the diagonal gives every material and cell size the same say.
             loops.combine(1.0, residual, Some(inverse_diagonal), 0.0, krylov.residual_mut())?;
@@ -122,10 +183,21 @@ impl Transport {
             let (first, halved) = (*first.get_or_insert(size), size < 0.5 * last);
             history.last_mut().into_iter().for_each(|entry| *entry = size / first);
             let target = (tolerance.relative * first).max(ROUND_OFF[usize::from(!halved)] * level);
-            if size <= target && size.is_finite() {
+            let small = size <= target && size.is_finite();
+            let share = if small { self.imbalance(mesh, level, allowed)? } else { f64::INFINITY };
+            let at_rest = size * contrast.max(1.0) <= AT_REST * level.max(first);
+            if small && (at_rest || settled && share <= allowed) {
                 return Ok(Convergence { history });
             } else if history.len() >= tolerance.max_iterations || !size.is_finite() {
-                return Err(Error::NotConverged(Convergence { history }));
+                let convergence = Convergence { history };
+                return Err(match small && share > allowed {
+                    true => Error::Imbalanced { share, convergence },
+                    false => Error::NotConverged(convergence),
+                });
+            }
+            let Self { operator, reducer, field, remainder, residual, clock, .. } = self;
+            if small && remainder.is_none() {
+                *remainder = Some(backend.zeros("remainder", residual.len())?);
             }
             (last, slow) = (size, slow + i32::from(!halved));
             if !halved
@@ -138,8 +210,9 @@ impl Transport {
             let damped = nonlinear && limits.is_none() && slow >= SLOW_PASSES;
             let step = if damped { DAMPED_STEP } else { 1.0 };
             loops.combine(-step, residual, None, 0.0, krylov.residual_mut())?;
+            let wanted = 0.5 * target / size;
             let pass = Tolerance {
-                relative: (0.5 * target / size).max(loosest),
+                relative: if small { allowed } else { wanted }.max(loosest),
                 max_iterations: tolerance.max_iterations - history.len(),
             };
             let method = krylov.method();
@@ -156,7 +229,16 @@ impl Transport {
                 history.push(left * size / first);
                 progress(left * size / first);
             };
-            krylov.reduce(&mut derivative, multigrid, field.array_mut(), pass, &mut report)?;
+            let unknown = remainder.as_mut().unwrap_or(field.array_mut());
+            krylov.reduce(&mut derivative, multigrid, unknown, pass, &mut report)?;
+            if let Some(remainder) = remainder {
+                let moved = reducer.norm(remainder)?;
+                settled = moved <= allowed * level.max(first);
+                if moved > ROUND_OFF[0] * level {
+                    field.array_mut().axpy(1.0, remainder)?;
+                    remainder.fill(0.0)?;
+                }
+            }
         }
     }
 }

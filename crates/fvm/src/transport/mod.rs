@@ -33,6 +33,9 @@ pub struct Transport {
     field: Field<f64>,
     /// Whether the field was given or computed, rather than left at zero.
     initialised: bool,
+    /// What the last solve would add to the field, but is below its precision. It matters to the
+    /// fluxes where a very good conductor has hardly any gradient.
+    remainder: Option<Array<f64>>,
     residual: Array<f64>,
     solver: Option<Implicit>,
     clock: Option<time::Clock>,
@@ -68,6 +71,7 @@ impl Transport {
             reducer: Reducer::new(plan.backend())?,
             field: plan.zeros(1)?,
             initialised: false,
+            remainder: None,
             residual: plan.backend().zeros("residual", plan.cells())?,
             solver: None,
             clock: None,
@@ -95,7 +99,7 @@ impl Transport {
     pub fn set_field(&mut self, values: &[f64]) -> Result<()> {
         crate::error::check_finite("an initial value", values)?;
         self.field.write(values)?;
-        (self.initialised, self.clock) = (true, None);
+        (self.initialised, self.clock, self.remainder) = (true, None, None);
         Ok(())
     }
 
@@ -116,11 +120,15 @@ impl Transport {
         self.check(mesh)?;
         self.clock = None;
         let floating = self.operator.floating_regions(mesh)?;
+        if self.initialised || !self.operator.is_at_rest() {
+            self.operator.check_inflows(mesh)?;
+        }
         if !std::mem::replace(&mut self.initialised, true) {
             self.field.fill(self.operator.boundary_mean())?;
         }
         let before = floating.as_ref().map(|_| self.field.to_vec()).transpose()?;
-        let convergence = self.solve(mesh, &mut progress)?;
+        let roots = floating.iter().flatten().zip(0..).filter(|&(&root, cell)| root == Some(cell));
+        let convergence = self.solve(mesh, roots.count(), &mut progress)?;
         if let Some((regions, before)) = floating.zip(before) {
             let (mut values, mut drifts) = (self.field.to_vec()?, vec![(0.0, 0.0); mesh.cells()]);
             let cells =
@@ -152,7 +160,7 @@ impl Transport {
                 -self.reducer.sum(&self.residual)?
             }
         };
-        self.operator.snapshot(mesh, &self.field, probes, storage)
+        self.operator.snapshot(mesh, &self.field, self.remainder.as_ref(), probes, storage)
     }
 
     /// Callers can replace the operator, so it is checked like any input.

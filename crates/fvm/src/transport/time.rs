@@ -53,6 +53,8 @@ pub(super) struct Clock {
     pub rate: Array<f64>,
     pub factors: [f64; 2],
     pub has_rate: bool,
+    /// The largest throughput found at the end of a step.
+    pub throughput: f64,
     explicit: Option<Explicit>,
 }
 
@@ -69,12 +71,20 @@ impl Clock {
         &mut self,
         loops: &dyn Loops,
         values: &Array<f64>,
+        remainder: Option<&Array<f64>>,
         residual: &mut Array<f64>,
     ) -> Result<()> {
         self.rate.copy_from(values)?;
         self.rate.axpy(-1.0, &self.start)?;
+        remainder.map_or(Ok(()), |remainder| self.rate.axpy(1.0, remainder))?;
         loops.combine(self.factors[1], &self.change, None, self.factors[0], &mut self.rate)?;
         Ok(loops.combine(1.0, &self.rate, Some(&self.mass), 1.0, residual)?)
+    }
+
+    /// The sum of the sizes of the cells' storage terms.
+    pub(super) fn turnover(&self) -> Result<f64> {
+        let terms = self.mass.to_vec()?.into_iter().zip(self.rate.to_vec()?);
+        Ok(terms.map(|(mass, rate)| (mass * rate).abs()).sum())
     }
 }
 
@@ -100,6 +110,7 @@ impl Transport {
             rate: vector()?,
             factors: [0.0; 2],
             has_rate: false,
+            throughput: 0.0,
             explicit: None,
         })
     }
@@ -131,7 +142,7 @@ impl Transport {
         self.begin(mesh, stepping, step)?;
         let mut convergence = Convergence::default();
         if stages.is_empty() {
-            convergence = self.solve(mesh, &mut |_| ())?;
+            convergence = self.solve(mesh, 0, &mut |_| ())?;
         } else {
             // The limit must hold at both ends of the step, and wherever a part of it starts.
             let (at_end, mut done) = (self.explicit_limit(mesh)?, 0.0);
@@ -161,7 +172,7 @@ impl Transport {
         let ratio =
             if stepping == Stepping::Bdf2 && clock.step > 0.0 { step / clock.step } else { 0.0 };
         clock.factors = [1.0 + 2.0 * ratio, -ratio * ratio].map(|a| a / ((1.0 + ratio) * step));
-        self.initialised = true;
+        (self.initialised, self.remainder) = (true, None);
         Ok(clock.start.copy_from(self.field.array())?)
     }
 

@@ -114,6 +114,20 @@ fn failures_name_the_item_and_have_the_right_status() {
         (format!("{held}[probes]\nfar = [9, 9]"), 2, "probes.far"),
         (format!("{held}[time]\nend = 1\nstep = 0.1"), 2, "initial"),
         (format!("{held}[time]\nend = 1\nstep = 0"), 2, "time.step"),
+        (held.replace("x * y", "x * t"), 2, "boundaries.default.value uses t"),
+        (format!("initial = 't'\n{held}"), 2, "initial uses t"),
+        (format!("{held}[flow]\nvelocity = [1, 't']"), 2, "flow.velocity uses t"),
+        (
+            format!("{held}[components.a.materials.default]\ndiffusivity = 1\nsource = 't'"),
+            2,
+            "components.a.materials.default.source uses t",
+        ),
+        (
+            format!("{held}[boundaries.hot]\nflux = 0\n[flow]\nvelocity = [1]")
+                .replace("= 2", "= 0"),
+            2,
+            r#"enters through the boundary ["hot"]"#,
+        ),
         (format!("{held}[solver]\nmax_iterations = 1"), 1, "did not converge"),
     ] {
         let (found, report) = solve(folder.path(), &case, &[]);

@@ -36,6 +36,15 @@ fn steady(transport: &mut Transport, mesh: &Mesh) -> Vec<f64> {
     snapshot.values
 }
 
+fn outflow(transport: &mut Transport, mesh: &Mesh, patch: &str) -> f64 {
+    let fluxes = transport.snapshot(mesh, &[]).unwrap().boundary_flux;
+    mesh.patch(patch)
+        .unwrap()
+        .iter()
+        .map(|&face| fluxes[face as usize - mesh.internal_faces()])
+        .sum()
+}
+
 fn constant(_: &mut Operator<f64>, _: f64) -> Result<(), Error> {
     Ok(())
 }
@@ -84,6 +93,67 @@ gpu_core::backend_tests! {
         }
     }
 
+    fn fluxes_balance_through_layers_of_very_large_contrast(backend) {
+        for shape in [Shape::Quadrilateral, Shape::Tetrahedron] {
+            let mesh = block(shape, &[12, 3, 3][..shape.dimension()]);
+            for layers in [[1e12, 1.0, 1.0, 1.0], [1.0, 1e12, 1.0, 1.0], [1.0, 1e-12, 1.0, 1.0], [1e30, 1.0, 1e30, 1.0], [1e30, 1.0, 1.0, 1.0]] {
+                let mut wall = conduction(backend, &mesh, 0.0);
+                wall.operator().set_diffusivity(0, sample(&mesh, |[x, ..]| layers[(4.0 * x) as usize])).unwrap();
+                wall.operator().set_boundary(&mesh, 0, "xmin", Condition::Value(400.0)).unwrap();
+                wall.operator().set_boundary(&mesh, 0, "xmax", Condition::Value(300.0)).unwrap();
+                if let Err(error) = wall.solve_steady(&mesh, |_| ()) {
+                    let failed = matches!(error, Error::Contrast(_)) || error.convergence().is_some();
+                    assert!(layers[0] == 1e30 && failed, "{layers:?}: {error}");
+                    continue;
+                }
+                // Resistances in series.
+                let heat = 100.0 / layers.iter().map(|k| 0.25 / k).sum::<f64>();
+                let found = ["xmin", "xmax"].map(|name| outflow(&mut wall, &mesh, name));
+                assert_close(&found, &[-heat, heat], 1e-5, (shape, layers));
+            }
+        }
+    }
+
+    fn a_large_flux_elsewhere_does_not_hide_the_level_of_a_good_conductor(backend) {
+        // A bar joins the walls. By symmetry, the island beside it is at their mean.
+        let mesh = block(Shape::Quadrilateral, &[16, 16]);
+        let good = |[x, y, _]: [f64; 3]| y < 0.25 || (y > 0.5 && (x - 0.5).abs() < 0.25);
+        let mut plate = conduction(backend, &mesh, 0.0);
+        plate.operator().set_diffusivity(0, sample(&mesh, |p| if good(p) { 1e12 } else { 1.0 })).unwrap();
+        plate.operator().set_boundary(&mesh, 0, "xmin", Condition::Value(400.0)).unwrap();
+        plate.operator().set_boundary(&mesh, 0, "xmax", Condition::Value(300.0)).unwrap();
+        plate.set_field(&[0.0; 256]).unwrap();
+        assert_close(&steady(&mut plate, &mesh)[248..249], &[350.0], 1e-5, "the island");
+        plate.operator().set_diffusivity(0, sample(&mesh, |p| if good(p) { 1e20 } else { 1.0 })).unwrap();
+        assert!(matches!(plate.solve_steady(&mesh, |_| ()), Err(Error::Contrast(1e20))));
+    }
+
+    fn a_step_balances_what_a_very_good_conductor_stores(backend) {
+        // It takes the wall's value at once, so the wall gives it 100 in 0.1.
+        let mesh = block(Shape::Quadrilateral, &[12, 3]);
+        let mut body = conduction(backend, &mesh, 1e12);
+        body.operator().set_boundary(&mesh, 0, "xmin", Condition::Value(400.0)).unwrap();
+        body.set_field(&[300.0; 36]).unwrap();
+        body.step(&mesh, Stepping::Euler, 0.1, constant).unwrap();
+        assert_close(&[outflow(&mut body, &mesh, "xmin")], &[-1000.0], 1e-5, "the wall");
+    }
+
+    fn an_inflow_without_a_value_needs_diffusion_to_reach_it(backend) {
+        // With φ'(0) = 0 and φ(1) = 0, φ' − Γ φ'' = 1 has φ(0) = Γ (exp(1/Γ) − 1) − 1.
+        let mesh = block(Shape::Line, &[100]);
+        let solve = |gamma: f64| {
+            let mut pipe = conduction(backend, &mesh, gamma);
+            pipe.operator().set_mass_flux(&mesh, &mesh.mass_flux(|_| [1.0, 0.0, 0.0])).unwrap();
+            pipe.operator().set_source(0, 1.0).unwrap();
+            pipe.operator().set_boundary(&mesh, 0, "xmax", Condition::Value(0.0)).unwrap();
+            pipe.solve_steady(&mesh, |_| ()).map(|_| pipe.field().to_vec().unwrap()[0])
+        };
+        assert_close(&[solve(0.5).unwrap()], &[0.5 * 2.0_f64.exp_m1() - 1.0], 1e-2, "the inlet");
+        for gamma in [0.01, 1e-3, 0.0] {
+            assert!(matches!(solve(gamma), Err(Error::Undetermined(inflow)) if inflow.groups == ["xmin"]));
+        }
+    }
+
     fn the_error_is_of_second_order_on_large_meshes_of_tetrahedra(backend) {
         let bump = |point: [f64; 3]| point.iter().map(|x| (PI * x).sin()).product::<f64>();
         let [coarse, fine] = [16, 32].map(|n| {
@@ -128,7 +198,7 @@ gpu_core::backend_tests! {
             let mass = mesh.mass_flux(|[x, y, _]| [(1.0 + x) * y * (1.0 - y), 0.0, 0.0]);
             let mass = conservative_flux(&plan, &mesh, &mass).unwrap();
             channel.operator().set_mass_flux(&mesh, &mass).unwrap();
-            assert!(matches!(channel.solve_steady(&mesh, |_| ()), Err(Error::Undetermined { .. })));
+            assert!(matches!(channel.solve_steady(&mesh, |_| ()), Err(Error::Undetermined(_))));
             channel.operator().set_boundary(&mesh, 0, "xmin", Condition::Value(1.0)).unwrap();
             channel.set_field(&vec![0.0; mesh.cells()]).unwrap();
             assert_close(&steady(&mut channel, &mesh), &vec![1.0; mesh.cells()], 1e-7, shape);
@@ -200,6 +270,16 @@ gpu_core::backend_tests! {
             let observed = (coarse / fine).log2();
             assert!((observed - order).abs() < 0.15, "{stepping:?}: {observed}");
         }
+    }
+
+    fn a_large_stirred_tank_takes_its_mean(backend) {
+        let mesh = warped(Shape::Triangle, 24);
+        let (plan, mut tank) = transport(backend, &mesh, Scheme::default(), 1e-2);
+        let mut mass = mesh.mass_flux(|[x, y, _]| [0.5 - y, x - 0.5, 0.0]);
+        mass[mesh.internal_faces()..].fill(0.0);
+        tank.operator().set_mass_flux(&mesh, &conservative_flux(&plan, &mesh, &mass).unwrap()).unwrap();
+        tank.set_field(&sample(&mesh, |[x, ..]| 300.0 + x)).unwrap();
+        assert_close(&steady(&mut tank, &mesh), &vec![300.5; mesh.cells()], 1e-9, "the mean");
     }
 
     fn an_insulated_body_needs_balanced_sources_and_keeps_its_mean(backend) {
