@@ -50,11 +50,16 @@ pub enum Error {
     /// One group could not be placed. `number` counts from 1.
     #[error("group {number}")]
     Group { number: usize, source: Box<Error> },
+    /// The people of one seed could not be placed.
+    #[error("with seed {seed}")]
+    Seed { seed: u64, source: Box<Error> },
     /// One person is invalid. `index` counts from 0.
     #[error("the person at index {index}")]
     Person { index: usize, source: Box<Error> },
     /// A group's area is too small.
-    #[error("{count} people do not fit at random into its {area:.1} m² of walkable area")]
+    #[error(
+        "{count} people do not fit at random into its {area:.1} m² of walkable area outside exits"
+    )]
     NoRoom { count: usize, area: f64 },
     /// People start outside the plan or on a wall.
     #[error("outside the walkable area or on a wall: {0}")]
@@ -66,7 +71,7 @@ pub enum Error {
     #[error("the plan has no exit")]
     NoExits,
     /// Walls, shut doors or gaps narrower than a body are in the way.
-    #[error("no way wide enough for a body leads to {target} for {from}")]
+    #[error("no open way wide enough for a body leads to {target} for {from}")]
     Unreachable { target: String, from: Places },
     /// People have stopped getting closer to their exits.
     #[error("stalled at {:.0} s: {} left, but a minute brought no progress for {}", .0.end_time, .0.exited(), .0.stuck)]

@@ -3,6 +3,8 @@
 mod cast;
 mod ensemble;
 mod exit_choice;
+mod landings;
+mod presence;
 mod run;
 mod single_file;
 mod wayfinding;
@@ -12,8 +14,9 @@ use std::ops::ControlFlow;
 use cast::Cast;
 pub use ensemble::{RunSummary, Statistics};
 use gpu_core::{Backend, Job};
+use presence::Presence;
 use rayon::prelude::*;
-use run::{Presence, Run};
+use run::Run;
 use single_file::SingleFile;
 use wayfinding::Wayfinding;
 
@@ -145,7 +148,7 @@ impl<'a> Evacuation<'a> {
     fn drive(&self, backend: &Backend, seeds: &[u64], watch: Watch) -> Result<Vec<Outcome>> {
         let rules = self.rules.times(seeds.len());
         if backend.stream().is_none() {
-            backend.check_memory("the crowd and its routes", self.job(1).device_bytes)?;
+            backend.check_memory("the crowd with its routes", self.job(1).device_bytes)?;
         }
         let runs: Vec<_> = seeds
             .par_iter()

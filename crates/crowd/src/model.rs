@@ -88,6 +88,18 @@ impl From<&SocialForce> for Model {
     }
 }
 
+impl From<CollisionFreeSpeed> for Model {
+    fn from(model: CollisionFreeSpeed) -> Self {
+        Self::CollisionFreeSpeed(model)
+    }
+}
+
+impl From<SocialForce> for Model {
+    fn from(model: SocialForce) -> Self {
+        Self::SocialForce(model)
+    }
+}
+
 /// Which inner loop runs.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Kind {

@@ -12,23 +12,33 @@ use crate::model::RADIUS_RANGE;
 /// Random placement jams when bodies cover 55% of an area, and is slow above this.
 const MAX_COVER: f64 = 0.52;
 
-/// The centres and radii in each square metre.
-#[derive(Default)]
-pub(crate) struct Occupancy(HashMap<[i32; 2], Vec<(Point, f64)>>);
+/// The bodies in each square metre: centre, radius, and what else is known of each.
+pub(crate) struct Occupancy<T = ()>(HashMap<[i32; 2], Vec<(Point, f64, T)>>);
 
-impl Occupancy {
-    pub(crate) fn add(&mut self, centre: Point, radius: f64) {
-        self.0.entry(square(centre)).or_default().push((centre, radius));
+impl<T> Occupancy<T> {
+    pub(crate) fn new() -> Self {
+        Self(HashMap::new())
     }
 
-    /// Whether a body would touch no other.
-    pub(crate) fn is_free(&self, [x, y]: Point, radius: f64) -> bool {
+    pub(crate) fn add(&mut self, centre: Point, radius: f64, tag: T) {
+        self.0.entry(square(centre)).or_default().push((centre, radius, tag));
+    }
+
+    /// The tags of those whom a body would touch.
+    pub(crate) fn touched(&self, [x, y]: Point, radius: f64) -> impl Iterator<Item = &T> {
         let reach = radius + RADIUS_RANGE[1];
         let (low, high) = (square([x - reach, y - reach]), square([x + reach, y + reach]));
-        let squares = (low[0]..=high[0]).flat_map(|i| (low[1]..=high[1]).map(move |j| [i, j]));
-        (squares.filter_map(|key| self.0.get(&key)).flatten()).all(|(at, other)| {
-            (at[0] - x).powi(2) + (at[1] - y).powi(2) >= (radius + other).powi(2)
-        })
+        let squares = (low[0]..=high[0]).flat_map(move |i| (low[1]..=high[1]).map(move |j| [i, j]));
+        (squares.filter_map(|key| self.0.get(&key)).flatten()).filter_map(
+            move |(at, other, tag)| {
+                ((at[0] - x).powi(2) + (at[1] - y).powi(2) < (radius + other).powi(2))
+                    .then_some(tag)
+            },
+        )
+    }
+
+    pub(crate) fn is_free(&self, centre: Point, radius: f64) -> bool {
+        self.touched(centre, radius).next().is_none()
     }
 }
 

@@ -8,7 +8,7 @@ mod trajectories;
 use std::io;
 use std::path::Path;
 
-use crowd::{Area, Outcome, Plan, Point, RunSummary, State};
+use crowd::{Area, Model, Outcome, Plan, Point, RunSummary, State};
 use density::Density;
 use gpu_core::cli::json;
 use gpu_core::files::{self, FileError};
@@ -26,10 +26,21 @@ pub(super) fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;")
 }
 
+/// The model and its parameters, by their keys in a scenario.
+pub(super) fn describe(model: &Model) -> String {
+    let name = match model {
+        Model::SocialForce(_) => "social force",
+        _ => "collision-free speed",
+    };
+    let fields = format!("{model:?}");
+    let parameters = fields.split(['{', '}']).nth(1).unwrap_or_default();
+    format!("{name}: {}", parameters.trim().replace(':', " ="))
+}
+
 /// Collects the frames of a run, and replaces the files at its end.
 pub(super) struct Recorder<'a> {
     folder: &'a Path,
-    plan: &'a Plan,
+    scenario: &'a Scenario,
     period: u32,
     /// One per floor, or none.
     trajectories: Vec<Trajectories>,
@@ -60,7 +71,7 @@ impl<'a> Recorder<'a> {
             floors(plan).into_iter().map(|floor| floor.1).enumerate().filter(|_| fps > 0).map(open);
         Ok(Self {
             folder,
-            plan,
+            scenario,
             period: period as u32,
             trajectories: trajectories.collect::<Result<_, _>>()?,
             density: Density::new(period * time_step),
@@ -76,7 +87,7 @@ impl<'a> Recorder<'a> {
     pub(super) fn add(&mut self, time: f64, present: &[State]) -> Result<(), FileError> {
         for (floor, file) in self.trajectories.iter_mut().enumerate() {
             let on_floor = |state: &State| {
-                let (found, position) = self.plan.locate(state.position);
+                let (found, position) = self.scenario.plan.locate(state.position);
                 (found == floor).then_some(State { position, ..*state })
             };
             file.add(present.iter().filter_map(on_floor))?;
@@ -92,7 +103,7 @@ impl<'a> Recorder<'a> {
         outcome: &Outcome,
         runs: &[RunSummary],
     ) -> Result<(), FileError> {
-        let (plan, cells) = (self.plan, self.density.cells());
+        let (plan, cells) = (&self.scenario.plan, self.density.cells());
         let write = |name: &str, body: &dyn Fn(&mut dyn io::Write) -> io::Result<()>| {
             files::replace(&self.folder.join(name), body)
         };
@@ -106,6 +117,8 @@ impl<'a> Recorder<'a> {
         let data = json!({
             "summary": summary,
             "text": summary.to_string(),
+            "set_up": format!("{}, run by crowd {} with the model of {}", self.scenario.name, env!("CARGO_PKG_VERSION"), describe(&self.scenario.model)),
+            "landings": plan.landings().flat_map(Area::rings).collect::<Vec<_>>(),
             "floors": floors(plan).iter().map(|(name, _, corners)| json!({ "name": name, "corners": corners })).collect::<Vec<_>>(),
             "walls": rings(plan.walkable()),
             "exits": plan.exit_names().zip(plan.exit_areas().map(rings)).collect::<Vec<_>>(),

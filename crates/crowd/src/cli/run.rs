@@ -46,7 +46,7 @@ fn carry_on() -> ControlFlow<()> {
 
 pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
     let scenario = Scenario::read(&args.scenario)?;
-    let Scenario { plan, model, groups } = &scenario;
+    let Scenario { plan, model, groups, .. } = &scenario;
     let failure = |error| failure(error).in_file(&args.scenario);
     let evacuation =
         Evacuation::new(plan, *model, groups, session.memory_limit()).map_err(failure)?;
@@ -82,24 +82,16 @@ pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
             bar.set_position(finished as u64 + 1);
             carry_on()
         };
-        match evacuation.ensemble(&backend, args.seed + 1..args.seed + args.runs, progress) {
-            Ok(others) => {
-                runs.extend(others);
-                summary.add_ensemble(plan, &outcome, &runs);
-                if let Some(run) = runs.iter().find(|run| run.evacuation_time.is_none()) {
-                    let cause =
-                        format!("the run with seed {} stalled, with {}", run.seed, run.stuck);
-                    (status, error) =
-                        ("stalled", Some(Failure::job(cause).in_file(&args.scenario)));
-                }
-            }
-            Err(Error::Interrupted(_)) => {
-                (status, error) = (
-                    "interrupted",
-                    Some(Failure::job("interrupted; only the first run is reported")),
-                );
-            }
-            Err(error) => return Err(failure(error)),
+        let seeds = args.seed + 1..args.seed + args.runs;
+        runs.extend(evacuation.ensemble(&backend, seeds, progress).map_err(failure)?);
+        summary.add_ensemble(plan, &outcome, &runs);
+        if let Some(run) = runs.iter().find(|run| run.evacuation_time.is_none()) {
+            let cause = format!("the run with seed {} stalled, with {}", run.seed, run.stuck);
+            (status, error) = ("stalled", Some(Failure::job(cause).in_file(&args.scenario)));
+        }
+        if runs.len() < args.runs as usize {
+            let cause = format!("interrupted after {} of {} runs", runs.len(), args.runs);
+            (status, error) = ("interrupted", Some(Failure::job(cause)));
         }
     }
     summary.status = status;
@@ -121,7 +113,7 @@ fn warn_of_open_exits(plan: &crowd::Plan, run: &crowd::RunSummary) {
         if count >= IMPLAUSIBLE.1 && flow > IMPLAUSIBLE.0 * width {
             tracing::warn!(
                 "exit {name:?} passed {flow:.1} people per second, more than a door of {width:.1} m can; \
-                 only walls limit flow, so draw the doorway and put the exit in or behind it"
+                 draw the doorway into the plan, and put the exit 2 m behind it"
             );
         }
     }

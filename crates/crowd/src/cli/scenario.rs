@@ -2,6 +2,7 @@
 
 mod tables;
 
+use std::collections::HashMap;
 use std::error::Error;
 use std::ops::Range;
 use std::path::Path;
@@ -19,6 +20,8 @@ use toml::Spanned;
 const STAIR_FACTOR: f64 = 0.5;
 
 pub(super) struct Scenario {
+    /// The file's name, without its folder.
+    pub(super) name: String,
     pub(super) plan: Plan,
     pub(super) model: Model,
     pub(super) groups: Vec<Group>,
@@ -49,7 +52,8 @@ impl Scenario {
         source.furnish(&file, &mut plan)?;
         let groups =
             file.groups.iter().map(|table| source.group(&plan, table)).collect::<Result<_, _>>()?;
-        Ok(Self { plan, model: source.model(&file)?, groups })
+        let name = path.file_name().unwrap_or_default().display().to_string();
+        Ok(Self { name, plan, model: source.model(&file)?, groups })
     }
 }
 
@@ -165,9 +169,20 @@ impl Source<'_> {
             let area = self.on(plan, table, zone.floor.as_ref())?.area(self.area(&zone.area)?);
             plan.add_zone(&zone.name, &area, zone.speed_factor).map_err(self.at(table))?;
         }
+        self.stairs(file, plan)
+    }
+
+    fn stairs(&self, file: &File, plan: &mut Plan) -> Result<(), Failure> {
+        let (mut flights, bits) = (HashMap::new(), |corner: Point| corner.map(f64::to_bits));
         for table in &file.stairs {
-            let stair = table.get_ref();
-            let flight = self.on(plan, table, Some(&stair.from))?.area(self.area(&stair.flight)?);
+            let (stair, flight) = (table.get_ref(), self.area(&table.get_ref().flight)?);
+            // The two crowds would be on different floors, and never meet.
+            if let Some(name) = flights.get(&(&stair.to, &stair.from, flight.corners().map(bits))) {
+                let cause = format!("stair `{name}` has this flight, and already leads both ways");
+                return Err(self.fault(table.span(), cause));
+            }
+            flights.insert((&stair.from, &stair.to, flight.corners().map(bits)), &stair.name);
+            let flight = self.on(plan, table, Some(&stair.from))?.area(flight);
             plan.add_stair(&stair.name, &stair.from, &stair.to, &self.area(&stair.landing)?)
                 .and_then(|()| {
                     plan.add_zone(&stair.name, &flight, stair.speed_factor.unwrap_or(STAIR_FACTOR))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crowd::{Group, Outcome, Placement, Plan, Point, RunSummary, Statistics};
+use crowd::{Group, Outcome, Placement, Places, Plan, Point, RunSummary, Statistics};
 use serde::Serialize;
 
 /// The version of `summary.json`, and of the CSV files beside it.
@@ -169,7 +169,11 @@ impl fmt::Display for Summary {
         write!(f, "{} of {} people left", self.exited, self.entered + self.waiting)?;
         match self.evacuation_time_s {
             Some(time) => write!(f, " in {time:.2} s")?,
-            None => write!(f, " before the run was {}", self.status)?,
+            None if self.stuck_at.is_empty() => write!(f, " before the run was interrupted")?,
+            None => {
+                let stuck = Places { points: self.stuck_at.clone(), floors: self.stuck_on.clone() };
+                write!(f, " before the run stalled, with {stuck}")?;
+            }
         }
         for (name, exit) in &self.exits {
             write!(

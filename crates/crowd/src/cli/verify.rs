@@ -7,13 +7,13 @@ use std::fmt::Write as _;
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
-use crowd::{Backend, Evacuation, Outcome, Point, State};
+use crowd::{Backend, CollisionFreeSpeed, Evacuation, Model, Outcome, Point, State};
 use gpu_core::cli::{Failure, Report, Session, json};
 use gpu_core::{Job, files};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::output::escape;
+use super::output::{describe, escape};
 use super::scenario::Scenario;
 use super::{failure, make_folder};
 
@@ -69,7 +69,8 @@ impl Trial<'_> {
         end: f64,
         mut look: impl FnMut(f64, &[State]),
     ) -> Result<Outcome, Failure> {
-        let Scenario { plan, model, groups } = Scenario::parse(&text, Path::new("verification"))?;
+        let Scenario { plan, model, groups, .. } =
+            Scenario::parse(&text, Path::new("verification"))?;
         self.scenarios.push(text);
         let evacuation =
             Evacuation::new(&plan, model, &groups, self.backend.memory_limit()).map_err(failure)?;
@@ -245,8 +246,8 @@ fn page(findings: &[Finding], backend: &Backend, seed: u64) -> String {
         version = env!("CARGO_PKG_VERSION"),
         passed = findings.iter().filter(|finding| finding.passed).count(),
         total = findings.len(),
-        parameters = escape(&format!("{:?}", crowd::CollisionFreeSpeed::default())),
-        imo = escape(&format!("{:?}", crowd::CollisionFreeSpeed::imo())),
+        parameters = describe(&Model::default()),
+        imo = describe(&CollisionFreeSpeed::imo().into()),
         backend = backend,
         seed = seed,
         rows = rows,

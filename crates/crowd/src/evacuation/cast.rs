@@ -91,7 +91,7 @@ impl<'a> Cast<'a> {
         // Given positions go first, so that random ones keep clear of them.
         let mut order: Vec<usize> = (0..self.groups.len()).collect();
         order.sort_by_key(|&index| !matches!(self.groups[index].placement, Placement::At(_)));
-        let (mut members, mut taken) = (vec![Vec::new(); order.len()], Occupancy::default());
+        let (mut members, mut taken) = (vec![Vec::new(); order.len()], Occupancy::new());
         for index in order {
             let group = &self.groups[index];
             let person = |_| Participant {
@@ -131,7 +131,7 @@ impl<'a> Cast<'a> {
                 for (person, &at) in people.iter().zip(positions) {
                     // Measured positions overlap a little, but no centre lies in another body.
                     if taken.is_free(at, 0.0) {
-                        taken.add(at, person.radius.into())
+                        taken.add(at, person.radius.into(), ())
                     } else {
                         stacked.push(at)
                     }
@@ -150,7 +150,7 @@ impl<'a> Cast<'a> {
                 for person in people.iter() {
                     let at =
                         self.find_room(person, ways, taken, random, MAX_TRIES).ok_or_else(full)?;
-                    taken.add(at, person.radius.into());
+                    taken.add(at, person.radius.into(), ());
                     places.push(at);
                 }
             }
@@ -162,10 +162,11 @@ impl<'a> Cast<'a> {
                 else {
                     return Ok(());
                 };
-                let sample =
-                    |_| self.find_room(widest, ways, &Occupancy::default(), random, MAX_TRIES);
-                let samples =
-                    (0..SOURCE_SAMPLES).map(sample).collect::<Option<Vec<_>>>().ok_or_else(full)?;
+                let sample = |_| self.find_room(widest, ways, &Occupancy::new(), random, MAX_TRIES);
+                let samples = (0..SOURCE_SAMPLES.min(count))
+                    .map(sample)
+                    .collect::<Option<Vec<_>>>()
+                    .ok_or_else(full)?;
                 return ways.check_reach(plan, group, &samples);
             }
         }

@@ -7,12 +7,14 @@ use gpu_core::Backend;
 use rayon::prelude::*;
 
 use super::{Evacuation, Watch};
-use crate::error::{Result, check_size};
+use crate::error::{Error, Result, check_size};
 use crate::{Outcome, Places, flow};
 
 const MAX_RUNS: usize = 1_000_000;
 /// The most device memory that a batch takes for its people. Larger ones are no faster.
 const BATCH_BYTES: u64 = 256 << 20;
+/// In one round on the CPU. An interruption loses a round at most, and each ends with idle threads.
+const RUNS_PER_THREAD: usize = 16;
 /// The normal deviate of a two-sided 95% interval.
 const Z: f64 = 1.959_964;
 
@@ -36,7 +38,20 @@ impl Evacuation<'_> {
     /// Runs each seed. On a GPU many share one array; each gives exactly what it would alone.
     ///
     /// `progress` is called now and then, from any thread, with the number of finished runs. If it
-    /// breaks, the ensemble ends with [`Error::Interrupted`](crate::Error::Interrupted).
+    /// breaks, the result holds only the first seeds: those before the first unfinished one.
+    ///
+    /// ```
+    /// # use crowd::{Backend, Evacuation, Group, Model, Placement, Plan, Statistics};
+    /// # use std::ops::ControlFlow;
+    /// # let mut plan = Plan::new("POLYGON ((0 0, 9 0, 9 2, 0 2, 0 0))".parse()?)?;
+    /// # plan.add_exit("east", &"POLYGON ((8 0, 9 0, 9 2, 8 2, 8 0))".parse()?)?;
+    /// # let groups = [Group::new(Placement::Random { count: 5, area: None })];
+    /// let evacuation = Evacuation::new(&plan, Model::default(), &groups, None)?;
+    /// let runs = evacuation.ensemble(&Backend::cpu(), 0..20, |_| ControlFlow::Continue(()))?;
+    /// let times = Statistics::of(runs.iter().filter_map(|run| run.evacuation_time));
+    /// assert!(times.is_some_and(|times| times.p95 < 10.0));
+    /// # Ok::<(), crowd::Error>(())
+    /// ```
     pub fn ensemble(
         &self,
         backend: &Backend,
@@ -48,7 +63,14 @@ impl Evacuation<'_> {
         let (seeds, finished): (Vec<u64>, _) = (seeds.collect(), AtomicUsize::new(0));
         let batch = |seeds: &[u64]| -> Result<Vec<RunSummary>> {
             let look = &mut |_, _: &[_]| progress(finished.load(Ordering::Relaxed));
-            let outcomes = self.drive(backend, seeds, Watch { period: None, look })?;
+            let outcomes =
+                self.drive(backend, seeds, Watch { period: None, look }).map_err(|error| {
+                    let misfit = matches!(error, Error::Group { .. });
+                    match seeds.iter().find(|&&seed| misfit && self.people(seed).is_err()) {
+                        Some(&seed) => Error::Seed { seed, source: Box::new(error) },
+                        None => error,
+                    }
+                })?;
             finished.fetch_add(seeds.len(), Ordering::Relaxed);
             Ok(seeds
                 .iter()
@@ -59,14 +81,21 @@ impl Evacuation<'_> {
         // Half of the spare memory is left for walls and scratch space.
         let spare = backend.memory_limit().map(|limit| limit.saturating_sub(self.ways.bytes()) / 2);
         let at_once = |bytes: u64| (bytes / self.rules.bytes(self.plan)).max(1) as usize;
-        let mut runs = Vec::new();
-        if backend.stream().is_some() {
-            for seeds in seeds.chunks(at_once(spare.unwrap_or(BATCH_BYTES).min(BATCH_BYTES))) {
-                runs.extend(batch(seeds)?);
+        // A GPU takes a round as one batch, and the CPU's threads take its seeds one by one.
+        let (round, each) = match backend.stream() {
+            Some(_) => (at_once(spare.unwrap_or(BATCH_BYTES).min(BATCH_BYTES)), MAX_RUNS),
+            None => {
+                let round = RUNS_PER_THREAD * rayon::current_num_threads();
+                (spare.map_or(round, at_once).min(round), 1)
             }
-        } else {
-            for seeds in seeds.chunks(spare.map_or(MAX_RUNS, at_once)) {
-                runs.extend(seeds.par_chunks(1).map(batch).collect::<Result<Vec<_>>>()?.concat());
+        };
+        let mut runs = Vec::new();
+        for seeds in seeds.chunks(round) {
+            for result in seeds.par_chunks(each).map(batch).collect::<Vec<_>>() {
+                match result {
+                    Err(Error::Interrupted(_)) => return Ok(runs),
+                    result => runs.extend(result?),
+                }
             }
         }
         Ok(runs)

@@ -1,7 +1,8 @@
 //! The choice of the quickest exit.
 
 use super::Evacuation;
-use super::run::{Journey, Presence};
+use super::presence::Presence;
+use super::run::Journey;
 use crate::routing::Routes;
 use crate::{ExitChoice, Participant};
 

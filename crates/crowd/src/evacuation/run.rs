@@ -6,10 +6,13 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use super::exit_choice::Chooser;
+use super::landings::change_floors;
+use super::presence::Presence;
 use super::{Evacuation, steps};
 use crate::error::Result;
-use crate::gpu::params::{Intent, MARK_LANDING, Spot, Vector};
+use crate::gpu::params::{Intent, MARK_LANDING, Vector};
 use crate::lattice::Lattice;
+use crate::model::Kind;
 use crate::placement::Occupancy;
 use crate::routing::Routes;
 use crate::setup::{Crowd, Scene};
@@ -21,48 +24,12 @@ const PATIENCE: f64 = 60.0;
 const PROGRESS: f32 = 0.25;
 /// A waypoint is reached at this distance, in metres.
 const WAYPOINT_REACH: f32 = 0.125;
+/// Under social forces, somebody slower than the first of these in m/s starts to their right at
+/// the second. Without that, two who meet exactly head-on would balance for ever.
+const STANDSTILL: f32 = 0.01;
+const SHUFFLE: f32 = 0.1;
 /// Places tried for one person at a source, at each review.
 const ENTRY_TRIES: usize = 30;
-
-/// Somebody in the plan.
-#[derive(Clone, Copy)]
-pub(super) struct Presence {
-    pub(super) at: Spot,
-    pub(super) velocity: Vector,
-    pub(super) radius: f32,
-    pub(super) intent: Intent,
-}
-
-impl Presence {
-    /// Those who have not left, in their order.
-    pub(super) fn by_run(crowd: &Crowd, people_each: usize, runs: usize) -> Vec<Vec<Self>> {
-        let mut present = vec![Vec::new(); runs];
-        for (slot, &at) in crowd.spots.iter().enumerate().filter(|(_, at)| !at.is_gone()) {
-            let (velocity, radius, intent) =
-                (crowd.velocities[slot], crowd.radii[slot], crowd.intents[slot]);
-            present[(intent.id / people_each as u32) as usize].push(Self {
-                at,
-                velocity,
-                radius,
-                intent,
-            });
-        }
-        present
-    }
-
-    pub(super) fn together(runs: &[Vec<Self>]) -> Crowd {
-        let mut crowd = Crowd::default();
-        runs.iter().for_each(|present| Self::append(present, &mut crowd));
-        crowd
-    }
-
-    fn append(present: &[Self], crowd: &mut Crowd) {
-        crowd.spots.extend(present.iter().map(|person| person.at));
-        crowd.velocities.extend(present.iter().map(|person| person.velocity));
-        crowd.radii.extend(present.iter().map(|person| person.radius));
-        crowd.intents.extend(present.iter().map(|person| person.intent));
-    }
-}
 
 /// How far one person has come.
 #[derive(Clone, Copy)]
@@ -179,6 +146,14 @@ impl<'a> Run<'a> {
             if !person.intent.has_set_off(step) {
                 continue;
             }
+            if study.rules.kind != Kind::CollisionFree
+                && guide.pace > 0
+                && person.intent.has_set_off(step.saturating_sub(study.review_period))
+                && person.velocity.dot(person.velocity) < STANDSTILL * STANDSTILL
+            {
+                let (Vector { x, y }, _) = person.way(routes);
+                person.velocity = Vector { x: y, y: -x } * SHUFFLE;
+            }
             let legs = &study.ways.itineraries[self.people[index].group].legs;
             if guide.mark == MARK_LANDING {
                 at_landings.push(slot);
@@ -192,18 +167,11 @@ impl<'a> Run<'a> {
         let time = study.time(step);
         let is_due =
             |queue: &Range<usize>| !queue.is_empty() && self.people[queue.start].due <= time;
-        if !at_landings.is_empty() || self.queues.iter().any(is_due) {
-            let mut taken = Occupancy::default();
-            for person in present.iter() {
-                taken.add(
-                    self.lattice.point(person.at),
-                    f64::from(person.radius) / self.lattice.scale(),
-                );
-            }
-            at_landings
-                .into_iter()
-                .for_each(|slot| self.change_floor(&mut present[slot], routes, &mut taken));
-            self.admit(step, present, &mut taken);
+        if !at_landings.is_empty() {
+            change_floors(study.plan, routes, &at_landings, present);
+        }
+        if self.queues.iter().any(is_due) {
+            self.admit(step, present);
         }
         if let Some(chooser) = &mut self.chooser {
             let people = (&self.people[..], &mut self.journeys[..]);
@@ -240,36 +208,25 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Moves somebody on a landing to the next floor, if there is room.
-    fn change_floor(&self, person: &mut Presence, routes: &Routes, taken: &mut Occupancy) {
-        let Some(square) = routes.tiles.square_at(person.at) else { return };
-        let distance = |at| routes.guide(person.intent.field(), at).distance;
-        let centre = routes.tiles.centre(square).into();
-        let stairs = self.study.plan.stairs.iter().filter(|stair| stair.landing.touches(centre));
-        let [x, y] = self.lattice.point(person.at);
-        let radius = f64::from(person.radius) / self.lattice.scale();
-        let next = stairs.map(|stair| [x + stair.shift, y]).find(|&next| {
-            distance(self.lattice.spot(next)) <= distance(person.at)
-                && taken.is_free(next, radius)
-                && self.study.plan.floor.holds(next, crate::plan::TOUCH)
-        });
-        if let Some(next) = next {
-            taken.add(next, radius);
-            person.at = self.lattice.spot(next);
-        }
-    }
-
     /// Lets in those who are due, in order, as long as there is room.
-    fn admit(&mut self, step: u32, present: &mut Vec<Presence>, taken: &mut Occupancy) {
-        let study = self.study;
+    fn admit(&mut self, step: u32, present: &mut Vec<Presence>) {
+        let (study, mut taken) = (self.study, Occupancy::new());
+        for (centre, radius) in present.iter().map(|person| person.body(&self.lattice)) {
+            taken.add(centre, radius, ());
+        }
         for source in 0..self.queues.len() {
             while let Some(index) = self.queues[source].clone().next()
                 && let person = self.people[index]
                 && person.due <= study.time(step)
-                && let Some(at) =
-                    study.cast.find_room(&person, &study.ways, taken, &mut self.random, ENTRY_TRIES)
+                && let Some(at) = study.cast.find_room(
+                    &person,
+                    &study.ways,
+                    &taken,
+                    &mut self.random,
+                    ENTRY_TRIES,
+                )
             {
-                taken.add(at, person.radius.into());
+                taken.add(at, person.radius.into(), ());
                 present.push(self.enter(index, at, step));
                 self.queues[source].start += 1;
             }

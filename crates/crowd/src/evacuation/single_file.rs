@@ -9,16 +9,16 @@ use geo::{Coord, Intersects, Line};
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-use super::run::Presence;
+use super::presence::Presence;
 use crate::Plan;
-use crate::gpu::params::{GUIDE_UNIT, Headway, Vector};
+use crate::gpu::params::Headway;
 use crate::model::Kind;
 use crate::plan::{TOUCH, foot, length};
 use crate::routing::Routes;
 use crate::setup::Rules;
 
 /// Routes are opposed if the cosine between them is below this.
-const OPPOSED: f32 = -0.5;
+pub(super) const OPPOSED: f32 = -0.5;
 
 pub(super) struct SingleFile {
     headway: Headway,
@@ -69,12 +69,9 @@ impl SingleFile {
             return Vec::new();
         }
 
-        let way = |person: &Presence| {
-            let guide = routes.guide(person.intent.field(), person.at);
-            (Vector { x: guide.x.into(), y: guide.y.into() } * GUIDE_UNIT.recip(), guide.distance)
-        };
         let blocks = |other: &Presence, creeper: &Presence| {
-            let ((route, remaining), (theirs, their_remaining)) = (way(creeper), way(other));
+            let ((route, remaining), (theirs, their_remaining)) =
+                (creeper.way(routes), other.way(routes));
             let (to, radii) = (other.at - creeper.at, creeper.radius + other.radius);
             let must_give_way = !other.intent.has_set_off(step + 1)
                 || route.dot(theirs) < OPPOSED && remaining <= their_remaining;

@@ -85,7 +85,7 @@ impl Wayfinding {
         let tiles = Arc::new(Tiles::new(plan)?);
         let copies = states.len() + usize::from(!states.contains(&always));
         let bytes = copies * fields.len() * tiles.squares() * size_of::<Guide>();
-        budget.check_memory("the routes", bytes as u64)?;
+        budget.check_memory("routing", bytes as u64)?;
         check_size(
             "the memory for routes in bytes",
             bytes,

@@ -2,7 +2,7 @@
 
 use geo::{Buffer, Line};
 
-use super::{Plan, Region};
+use super::{Floor, Plan, Region};
 use crate::error::{Error, Result, check_range, check_size};
 use crate::{Area, Point};
 
@@ -48,6 +48,7 @@ pub(crate) struct Zone {
     pub(crate) speed_factor: f64,
 }
 
+/// One direction of a stair.
 pub(crate) struct Stair {
     pub(crate) landing: Region,
     /// From the landing to the same place on the next floor, along x, in whole metres.
@@ -91,26 +92,33 @@ impl Plan {
         Ok(())
     }
 
-    /// Lets people on floor `from` go on at the same place on floor `to`, when there is room there.
+    /// Joins two floors: people on either go on at the same place on the other, when it is free.
     ///
     /// `landing` is the end of the stair, in the floors' own coordinates, and is walkable on both.
     /// The flight itself is part of floor `from`; slow people on it with [`Plan::add_zone`].
     pub fn add_stair(&mut self, name: &str, from: &str, to: &str, landing: &Area) -> Result<()> {
-        check_size("the number of stairs", self.stairs.len() + 1, MAX_FEATURES)?;
+        check_size("the number of stairs", self.stairs.len() / 2 + 1, MAX_FEATURES)?;
         let (from, to) = (self.floor(from)?, self.floor(to)?);
-        let what = "the landing of stair";
-        self.part(what, name, &to.area(landing))?;
-        let (landing, shift) = (self.part(what, name, &from.area(landing))?, to.shift - from.shift);
-        if shift == 0.0 {
+        if from.name() == to.name() {
             return Err(Error::DuplicateName(to.name().to_owned()));
         }
-        self.stairs.push(Stair { landing, shift });
+        let way = |from: &Floor, to: &Floor| -> Result<Stair> {
+            let landing = self.part("the landing of stair", name, &from.area(landing))?;
+            Ok(Stair { landing, shift: to.shift - from.shift })
+        };
+        let ways = [way(from, to)?, way(to, from)?];
+        self.stairs.extend(ways);
         Ok(())
     }
 
     /// The ends of each door.
     pub fn door_ends(&self) -> impl Iterator<Item = [Point; 2]> {
         self.doors.iter().map(|door| [door.line.start.into(), door.line.end.into()])
+    }
+
+    /// The landings of the stairs, on both floors of each.
+    pub fn landings(&self) -> impl Iterator<Item = &Area> {
+        self.stairs.iter().map(|stair| &stair.landing.area)
     }
 
     pub(crate) fn needs_routes(&self) -> bool {

@@ -17,6 +17,8 @@ const DETOUR: f32 = 20.0;
 const NOOK: usize = 64;
 /// Added to the distance of those who wait for a door, so that any open way is shorter.
 const BEHIND_A_DOOR: f32 = 10_000.0;
+/// The cost of changing floors, in metres. It tells the two directions of a landing apart.
+const CHANGE_OF_FLOOR: f32 = 0.01;
 /// The directions of `Tiles::neighbours`.
 const WAYS: [[f32; 2]; 4] = [[-1.0, 0.0], [1.0, 0.0], [0.0, -1.0], [0.0, 1.0]];
 const NO_WAY: Guide = Guide { distance: f32::INFINITY, x: 0, y: 0, pace: 0, mark: 0 };
@@ -60,6 +62,12 @@ pub(crate) fn field(
                 guide.pace = 0;
             }
         }
+    }
+    // No one direction suits both sides of a door. Walking along it, people are pushed clear of it
+    // on their own side.
+    for (&square, &Coord { x, y }) in &terrain.astride {
+        let Guide { x, y, .. } = towards([x as f32, y as f32], 0.0);
+        guides[square] = Guide { x, y, pace: terrain.pace[square], ..guides[square] };
     }
     Ok(())
 }
@@ -134,9 +142,10 @@ impl March<'_> {
                     self.offer(next, self.solve(next));
                 }
             }
-            for &above in terrain.landings.get(&square).into_iter().flatten() {
-                if !self.done[above] {
-                    self.offer(above, Guide { distance, mark: MARK_LANDING, ..NO_WAY });
+            for &beyond in terrain.landings.get(&square).into_iter().flatten() {
+                if !self.done[beyond] {
+                    let distance = distance + CHANGE_OF_FLOOR;
+                    self.offer(beyond, Guide { distance, mark: MARK_LANDING, ..NO_WAY });
                 }
             }
         }
@@ -205,7 +214,7 @@ impl March<'_> {
                 let guide =
                     towards([onwards[0] - x, onwards[1] - y], from.distance + SQUARE as f32);
                 self.guides[next] = Guide { mark: from.mark & MARK_NOOK, ..guide };
-                if self.cost[next] == TIGHT {
+                if self.cost[next] == TIGHT && !self.terrain.astride.contains_key(&next) {
                     queue.push_back(next);
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use geo::{BoundingRect, Coord, Intersects, Line};
+use geo::{BoundingRect, Coord, Intersects, Line, Rect};
 use rayon::prelude::*;
 
 use super::tiles::{SIDE, SQUARE, TILE, Tiles};
@@ -34,8 +34,10 @@ pub(crate) struct Terrain<'a> {
     /// Of a metre in each square: one or more where a body fits.
     pub(super) cost: Vec<f32>,
     pub(super) pace: Vec<u8>,
-    /// For a square at the foot of a stair, the same place on the floor that the stair comes from.
+    /// For a square of a landing, the same place on the floors that it joins.
     pub(super) landings: HashMap<usize, Vec<usize>>,
+    /// The squares that a shut door cuts, each with the way along the door to its middle.
+    pub(super) astride: HashMap<usize, Coord>,
 }
 
 impl<'a> Terrain<'a> {
@@ -50,6 +52,7 @@ impl<'a> Terrain<'a> {
             cost: Vec::new(),
             pace: vec![FULL_PACE as u8; tiles.squares()],
             landings: HashMap::new(),
+            astride: HashMap::new(),
         };
         let mut cost = vec![OUTSIDE; tiles.squares()];
         cost.par_chunks_mut(TILE).enumerate().for_each(|(tile, cost)| terrain.survey(tile, cost));
@@ -69,6 +72,15 @@ impl<'a> Terrain<'a> {
                     && let Some(next) = tiles.square_of(centre + Coord { x: stair.shift, y: 0.0 })
                 {
                     terrain.landings.entry(next).or_default().push(square);
+                }
+            }
+        }
+        for &door in &terrain.shut_doors {
+            for square in tiles.squares_in(door.bounding_rect()) {
+                let (centre, along) = (tiles.centre(square), door.delta());
+                if grown(Rect::new(centre, centre), SQUARE / 2.0).intersects(&door) {
+                    let is_early = length(centre - door.start) < length(centre - door.end);
+                    terrain.astride.insert(square, if is_early { along } else { -along });
                 }
             }
         }

@@ -125,6 +125,20 @@ fn bad_scenarios_name_file_place_and_cause() {
 }
 
 #[test]
+fn a_stair_declared_in_both_directions_is_refused() {
+    let area = "\"POLYGON ((0 0, 6 0, 6 4, 0 4))\"";
+    let table = |[from, to]: [&str; 2]| {
+        format!(
+            "[[floors]]\nname = '{from}'\ngeometry = {area}\n[[stairs]]\nname = 'to {to}'\n\
+             from = '{from}'\nto = '{to}'\nflight = {area}\nlanding = {area}\n"
+        )
+    };
+    let exit = format!("groups = []\n[[exits]]\nname = 'out'\nfloor = 'a'\narea = {area}\n");
+    let (status, json) = run(&(exit + &table(["a", "b"]) + &table(["b", "a"])), &[]);
+    assert!(status == 2 && json["error"].as_str().unwrap().contains("`to b` has this"), "{json}");
+}
+
+#[test]
 fn a_stall_is_a_failed_job_that_says_where() {
     let door = "[[doors]]\nname = \"gate\"\nfrom = [4, 0]\nto = [4, 4]\nchanges_at = [0.5]\n";
     let scenario = CORRIDOR.replace("[4, 1], [3.5, 3]", "[2, 2]") + door;

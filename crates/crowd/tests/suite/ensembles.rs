@@ -30,7 +30,7 @@ fn assert_members_equal_lone_runs(
     let evacuation = Evacuation::new(&plan, model, &[seated, Group::new(late)], None).unwrap();
     let together =
         evacuation.ensemble(backend, 5..5 + runs, |_| ControlFlow::Continue(())).unwrap();
-    assert_ne!(together[0].evacuation_time, together[1].evacuation_time);
+    assert!(together.iter().any(|run| run.evacuation_time != together[0].evacuation_time));
     for seed in [5, 4 + runs] {
         let alone = evacuation.summarise(seed, &evacuation.run(backend, seed).unwrap());
         assert_eq!(alone, together[(seed - 5) as usize]);
@@ -51,6 +51,29 @@ gpu_core::backend_tests! {
             assert_members_equal_lone_runs(backend, model, (60, 0.0), runs);
         }
     }
+}
+
+#[test]
+fn an_interrupted_ensemble_keeps_its_first_runs() {
+    let (plan, groups) = (room_with_door(1.0), [scattered(2, [6.0, 1.0], [7.5, 4.0])]);
+    let evacuation = Evacuation::new(&plan, Model::default(), &groups, None).unwrap();
+    let until = |done| if done < 40 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    let runs = pool.install(|| evacuation.ensemble(&Backend::cpu(), 7..5000, until)).unwrap();
+    assert!((32..=42).contains(&runs.len()), "{}", runs.len());
+    assert!(runs.iter().zip(7..).all(|(run, seed)| run.seed == seed));
+}
+
+#[test]
+fn a_misplacement_in_an_ensemble_names_its_seed() {
+    let rooms = "MULTIPOLYGON (((0 0, 6 0, 6 6, 0 6, 0 0)), ((7 0, 10 0, 10 3, 7 3, 7 0)))";
+    let mut plan = crowd::Plan::new(rooms.parse().unwrap()).unwrap();
+    plan.add_exit("west", &rectangle([0.0, 0.0], [1.0, 6.0])).unwrap();
+    let groups = [scattered(1, [0.0, 0.0], [10.0, 6.0])];
+    let evacuation = Evacuation::new(&plan, Model::default(), &groups, None).unwrap();
+    let first = (0..100).find(|&seed| evacuation.people(seed).is_err()).unwrap();
+    let error = evacuation.ensemble(&Backend::cpu(), 0..100, |_| ControlFlow::Continue(()));
+    assert!(matches!(error, Err(crowd::Error::Seed { seed, .. }) if seed == first), "{error:?}");
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use crowd::{Backend, Distribution, Error, Evacuation, ExitChoice, Group, Model, Outcome, Plan};
+use crowd::{
+    Backend, Distribution, Error, Evacuation, ExitChoice, Group, Model, Outcome, Plan, SocialForce,
+};
 
 use crate::oracle::Floor;
 use crate::{plan, rectangle, scattered, standing};
@@ -70,6 +72,13 @@ gpu_core::backend_tests! {
         let outcome = in_single_file(backend, &[dawdler, to("east", standing(&[[4.0, 2.0]]))], 0).unwrap();
         let [front, behind] = [0, 1].map(|id| outcome.departures[id].unwrap().time);
         assert!((front - 34.85).abs() < 0.5 && (front..front + 4.0).contains(&behind), "{front} {behind}");
+    }
+
+    fn two_who_meet_exactly_head_on_pass_under_social_forces_large(backend) {
+        let groups = [to("east", standing(&[[5.5, 2.0]])), to("west", standing(&[[8.5, 2.0]]))];
+        let plan = two_rooms(1.2);
+        let evacuation = Evacuation::new(&plan, SocialForce::default(), &groups, None).unwrap();
+        assert_eq!(evacuation.run(backend, 0).unwrap().exited(), 2);
     }
 
     fn two_large_crowds_pass_where_two_fit(backend) {

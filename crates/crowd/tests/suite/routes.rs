@@ -57,6 +57,39 @@ gpu_core::backend_tests! {
         assert!((70.5..71.0).contains(&leaves(&mut room_with_door(1.0), true, &[70.0]).time));
     }
 
+    fn whoever_stands_in_a_door_that_shuts_leaves_on_their_own_side_large(backend) {
+        for (door, offset) in [8.03, 8.06, 8.1, 8.125].into_iter().flat_map(|x| [(x, -0.02), (x, 0.02)]) {
+            let mut plan = two_ways(1.0);
+            plan.add_door("door", [door, 2.0], [door, 3.0], Door { shut: false, changes: vec![0.01] }).unwrap();
+            let mut group = standing(&[[door + offset, 2.7]]);
+            group.pre_movement = Distribution::Constant(0.1);
+            let left = evacuate(backend, &plan, &[group]).unwrap().departures[0].unwrap();
+            assert!(left.exit == usize::from(offset < 0.0) && left.time < 7.0, "{door} {offset} {left:?}");
+        }
+    }
+
+    /// The same passage on one floor is the reference.
+    fn two_large_crowds_meet_on_a_stair_as_they_would_in_a_passage(backend) {
+        let lower = "POLYGON ((0 0, 8 0, 8 2, 9 2, 9 4, 8 4, 8 6, 0 6, 0 0))";
+        let upper = "POLYGON ((8 2, 14 2, 14 0, 22 0, 22 6, 14 6, 14 4, 8 4, 8 2))";
+        let floors = [("lower", lower), ("upper", upper)].map(|(name, wkt)| (name.to_owned(), wkt.parse().unwrap()));
+        let mut stair = Plan::with_floors(floors.to_vec()).unwrap();
+        stair.add_stair("stair", "upper", "lower", &rectangle([8.0, 2.0], [9.0, 4.0])).unwrap();
+        let shift = stair.floor("upper").unwrap().point([20.0, 0.0]).unwrap()[0] - 20.0;
+        let flat = Plan::new(format!("GEOMETRYCOLLECTION ({lower}, {upper})").parse().unwrap()).unwrap();
+        let [stair, flat] = [(stair, shift), (flat, 0.0)].map(|(mut plan, shift)| {
+            plan.add_exit("west", &rectangle([0.0, 0.0], [1.0, 6.0])).unwrap();
+            plan.add_exit("east", &rectangle([21.0 + shift, 0.0], [22.0 + shift, 6.0])).unwrap();
+            let groups = [("east", 2.0), ("west", 14.0 + shift)].map(|(exit, x)| {
+                let mut group = scattered(60, [x, 0.0], [x + 6.0, 6.0]);
+                group.exit = ExitChoice::Named(exit.into());
+                group
+            });
+            evacuate(backend, &plan, &groups).unwrap().end_time
+        });
+        assert!((0.6..1.6).contains(&(stair / flat)), "{stair} {flat}");
+    }
+
     fn large_detours_visit_waypoints_and_slow_down_in_zones(backend) {
         let mut plan = plan(&Floor::room([0.0, 0.0], [20.0, 4.0]));
         plan.add_exit("west", &rectangle([0.0, 0.0], [1.0, 4.0])).unwrap();

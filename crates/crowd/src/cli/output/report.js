@@ -46,11 +46,17 @@ function drawPlan(id, drawContents) {
     trace(context, rings);
     Object.assign(context, { fillStyle: "#2fae5a88" }).fill("evenodd");
     const [x, y] = pixel(rings[0][0]);
-    Object.assign(context, { fillStyle: "#0b4d22" }).fillText(name, x + 3, y - 4);
+    const left = Math.min(x + 3, WIDTH - context.measureText(name).width - 3);
+    if (x < WIDTH) Object.assign(context, { fillStyle: "#0b4d22" }).fillText(name, left, Math.max(y - 4, Math.min(y + 14, 14)));
   }
   stroke(context, data.walls, "#39424f", 1);
   stroke(context, data.lines, "#8e44ad", 2);
   stroke(context, data.doors, "#e07b00", 3);
+  stroke(context, data.landings, "#123a7a", 2);
+  const metres = 10 ** Math.floor(Math.log10(200 / view.scale)), start = Math.max(pixel([west, 0])[0], 10);
+  const bar = [start, start + metres * view.scale].map((x) => [x, view.height - 8]);
+  stroke(context, [bar], "#1c2330", 2, (point) => point);
+  Object.assign(context, { fillStyle: "#1c2330" }).fillText(`${metres} m`, bar[1][0] + 5, view.height - 4);
 }
 
 function drawReplay() {
@@ -148,6 +154,7 @@ $("replay").onpointermove = (event) => {
   drawMaps();
 };
 
+$("set-up").textContent = data.set_up;
 $("summary").textContent = data.text;
 $("time").max = data.frames.end;
 // A link such as report.html#30 opens at that second.

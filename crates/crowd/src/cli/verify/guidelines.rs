@@ -36,7 +36,7 @@ pub(super) const CASES: [Case; 11] = [
     },
     Case {
         name: "IMO 4",
-        set_up: "100 people in a room of 8 × 5 m with a 1 m door, with the `imo` parameters",
+        set_up: "100 people in a room of 8 × 5 m with a 1 m door, with the IMO parameters",
         criterion: "at most 1.33 per second",
         check: door_cap,
     },
