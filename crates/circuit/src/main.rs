@@ -42,12 +42,12 @@ enum Command {
 fn main() -> ExitCode {
     let args = Args::parse();
     gpu_core::cli::run(&args.common, |session| match &args.command {
-        Command::Wmc(args) => cli::wmc::run(args, session),
-        Command::Count(args) => cli::count::run(args, session),
-        Command::Explain(input) => cli::models::explain(input, session),
-        Command::Sample(args) => cli::models::sample(args, session),
-        Command::Batch(args) => cli::batch::run(args, session),
-        Command::Compile(args) => cli::compile::run(args, session),
+        Command::Wmc(args) => cli::wmc::run(session, args),
+        Command::Count(args) => cli::count::run(session, args),
+        Command::Explain(input) => cli::models::explain(session, input),
+        Command::Sample(args) => cli::models::sample(session, args),
+        Command::Batch(args) => cli::batch::run(session, args),
+        Command::Compile(args) => cli::compile::run(session, args),
         Command::Example { dir } => cli::example::run(dir),
     })
 }

@@ -57,7 +57,7 @@ struct Job<'a> {
     query: Query,
 }
 
-pub(crate) fn run(args: &Args, session: &Session) -> Result<Report, Failure> {
+pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
     args.input.check_output(&args.out)?;
     super::input::check_output(&args.out, &args.rows)?;
     let (loaded, defaults, table) = args.input.load_after(session, |variables| {

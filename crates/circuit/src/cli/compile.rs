@@ -17,7 +17,7 @@ pub(crate) struct Args {
     out: PathBuf,
 }
 
-pub(crate) fn run(args: &Args, session: &Session) -> Result<Report, Failure> {
+pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
     args.source.check_output(&args.out)?;
     let circuit = args.source.load(&[], session)?.circuit;
     files::replace(&args.out, |out| circuit.write_d4(out).map_err(io::Error::other))?;

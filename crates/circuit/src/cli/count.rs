@@ -16,7 +16,7 @@ pub(crate) struct Args {
     per_variable: bool,
 }
 
-pub(crate) fn run(args: &Args, session: &Session) -> Result<Report, Failure> {
+pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
     let loaded = args.source.load(&args.evidence.literals, session)?;
     let options = CountOptions {
         evidence: &args.evidence.literals,

@@ -38,7 +38,7 @@ fn line(literals: &[i32]) -> String {
     literals.iter().map(|literal| format!("{literal} ")).chain(["0\n".into()]).collect()
 }
 
-pub(crate) fn explain(input: &Weighted, session: &Session) -> Result<Report, Failure> {
+pub(crate) fn explain(session: &Session, input: &Weighted) -> Result<Report, Failure> {
     let (loaded, weights) = input.load(session)?;
     let plan = Plan::new(&loaded.circuit, Query::Explanation).map_err(failure)?;
     let best = evaluate_one(plan, &weights, session)?;
@@ -51,7 +51,7 @@ pub(crate) fn explain(input: &Weighted, session: &Session) -> Result<Report, Fai
     Ok(Report::new(json!({ "ln_weight": ln_weight, "model": literals(values) }), text))
 }
 
-pub(crate) fn sample(args: &SampleArgs, session: &Session) -> Result<Report, Failure> {
+pub(crate) fn sample(session: &Session, args: &SampleArgs) -> Result<Report, Failure> {
     args.out.as_deref().map(|out| args.input.check_output(out)).transpose()?;
     let (loaded, weights) = args.input.load(session)?;
     let sampler = Sampler::new(&loaded.circuit, &weights).map_err(failure)?;

@@ -27,7 +27,7 @@ pub(crate) fn evaluate_one(
         .map_err(failure)
 }
 
-pub(crate) fn run(args: &Args, session: &Session) -> Result<Report, Failure> {
+pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
     let (loaded, weights, ()) =
         args.input.load_after(session, |variables| args.smoothing.check(variables))?;
     let weights = args.input.conditioned(weights)?;

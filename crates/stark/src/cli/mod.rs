@@ -1,33 +1,14 @@
 //! Proves and verifies the built-in workloads.
 
-mod args;
+pub(crate) mod statement;
 
 use std::io::Read;
-use std::path::Path;
-use std::process::ExitCode;
 use std::time::Instant;
 
-use args::{Args, Command};
-use clap::Parser;
-
-use gpu_core::cli::{self, Failure, Report, Session, json};
+use gpu_core::cli::{Failure, Report, Session, json};
 use gpu_core::files;
-use stark::workloads::Workload;
-use stark::{Config, Error, MAX_PROOF_BYTES, Prover, Rejection, decode_proof, encode_proof};
-
-pub(crate) fn main() -> ExitCode {
-    let Args { common, command } = Args::parse();
-    cli::run(&common, |session| match &command {
-        Command::Prove(statement) => {
-            let (workload, config, file) = statement.parts();
-            prove(session, workload, &config, &file.out)
-        }
-        Command::Verify(statement) => {
-            let (workload, config, file) = statement.parts();
-            verify(session, workload, &config, &file.proof)
-        }
-    })
-}
+use stark::{Error, MAX_PROOF_BYTES, Prover, Rejection, decode_proof, encode_proof};
+use statement::{In, Out, Statement};
 
 fn failure(error: Error) -> Failure {
     match error {
@@ -38,12 +19,8 @@ fn failure(error: Error) -> Failure {
     }
 }
 
-fn prove(
-    session: &Session,
-    workload: Workload,
-    config: &Config,
-    out: &Path,
-) -> Result<Report, Failure> {
+pub(crate) fn prove(session: &Session, statement: &Statement<Out>) -> Result<Report, Failure> {
+    let (workload, config, Out { out }) = &statement.parts();
     let layout = workload.layout().map_err(failure)?;
     let backend = session.backend(layout.job(config).map_err(failure)?)?;
     let mut prover = Prover::new(&backend, &layout, config).map_err(failure)?;
@@ -75,12 +52,8 @@ fn prove(
     ))
 }
 
-fn verify(
-    session: &Session,
-    workload: Workload,
-    config: &Config,
-    path: &Path,
-) -> Result<Report, Failure> {
+pub(crate) fn verify(session: &Session, statement: &Statement<In>) -> Result<Report, Failure> {
+    let (workload, config, In { proof: path }) = &statement.parts();
     let job =
         workload.layout().and_then(|layout| layout.preprocessed_job(config)).map_err(failure)?;
     let bits = config.security_bits();

@@ -1,47 +1,26 @@
-//! The command line.
+//! A workload and its options, as the command line gives them.
 
 use std::path::PathBuf;
 
-use gpu_core::cli::Common;
 use stark::workloads::Workload;
 use stark::{Config, Lifting};
 
-/// Proves and verifies built-in Circle STARK statements. Proofs are not zero-knowledge.
-#[derive(clap::Parser)]
-#[command(version)]
-pub(super) struct Args {
-    #[command(flatten)]
-    pub(super) common: Common,
-    #[command(subcommand)]
-    pub(super) command: Command,
-}
-
-#[derive(clap::Subcommand)]
-pub(super) enum Command {
-    /// Prove a workload
-    #[command(subcommand)]
-    Prove(Statement<Out>),
-    /// Verify a proof of a workload, under the options given here
-    #[command(subcommand)]
-    Verify(Statement<In>),
-}
-
 #[derive(clap::Args)]
-pub(super) struct Out {
+pub(crate) struct Out {
     /// The file to write the proof to
     #[arg(long, value_name = "PROOF")]
     pub(super) out: PathBuf,
 }
 
 #[derive(clap::Args)]
-pub(super) struct In {
+pub(crate) struct In {
     /// The proof to check
     #[arg(long, value_name = "PROOF")]
     pub(super) proof: PathBuf,
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum Statement<File: clap::Args> {
+pub(crate) enum Statement<File: clap::Args> {
     /// Along each row, every column is the sum of the squares of the two before it
     WideFibonacci {
         /// The number of columns
@@ -66,7 +45,7 @@ pub(super) enum Statement<File: clap::Args> {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Shared<File: clap::Args> {
+pub(crate) struct Shared<File: clap::Args> {
     /// Log of the number of rows
     #[arg(long, value_name = "N")]
     log_rows: u32,
