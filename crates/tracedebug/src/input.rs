@@ -6,7 +6,7 @@ use crate::digest::Digest;
 use crate::gpu::params::Event;
 use crate::spans::Spans;
 
-/// Bare events in any order, or spans, whose services are the entities and self times the latencies.
+/// Bare events in any order, or spans: services are the entities, and self time is the latency.
 ///
 /// Spans that are given by value are freed once they have become events, and each table on the CPU
 /// once it is hashed. That halves the peak of memory.

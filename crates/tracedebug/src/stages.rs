@@ -14,7 +14,7 @@ pub(crate) type TableDigests = [Digest; HASHED_TABLES as usize];
 ///
 /// There is at least one event.
 pub(crate) trait Stages: Send {
-    /// Says whether the next analysis leaves its tables behind, or may free each after its last use.
+    /// Whether the next analysis leaves its tables behind, or may free each after its last use.
     fn keep_tables(&mut self, _keep: bool) {}
     /// Sorts by entity, start and then the other fields, and drops duplicates.
     fn order(&mut self, events: &[Event], window_ns: u64) -> Result<Tally>;

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use gpu_core::Backend;
 use rayon::prelude::*;
 
+use super::split;
 use crate::error::Result;
 use crate::gpu::params::{
     FAILED, Layout, MARK_BITS, NO_CALLEE, ODD, OPENS_SERVICE, OPENS_SIGNAL, PERIOD_BITS, Periods,
@@ -18,7 +19,7 @@ const RANGES_PER_THREAD: usize = 8;
 const COUNT_BYTES: u64 = 32;
 
 /// Sorts and counts the keys that `keys` appends for each part.
-pub(crate) fn count<K: Ord + Copy + Send + Sync>(
+pub(crate) fn count<K: Default + Ord + Copy + Send + Sync>(
     parts: &[Part],
     keys: impl Fn(&Part, &mut Vec<K>) + Sync,
 ) -> Vec<(K, u32)> {
@@ -49,30 +50,34 @@ fn count_repeating(parts: &[Part], key: impl Fn(&Span) -> u64 + Sync) -> Counted
 }
 
 /// Adds up sorted lists of counts.
-fn merge<K: Ord + Copy + Send + Sync>(lists: Vec<Vec<(K, u32)>>) -> Vec<(K, u32)> {
+fn merge<K: Default + Ord + Copy + Send + Sync>(lists: Vec<Vec<(K, u32)>>) -> Vec<(K, u32)> {
     // Traces fall into parts at random, so the longest list is a fair sample of all.
     let sample = lists.iter().max_by_key(|list| list.len()).map_or(&[][..], |list| list);
     let step = sample.len().div_ceil(RANGES_PER_THREAD * rayon::current_num_threads()).max(64);
     let cuts: Vec<K> = sample.iter().skip(step).step_by(step).map(|&(key, _)| key).collect();
-    let merge_range = |range: usize| {
-        let mut merged = Vec::new();
-        for list in &lists {
+    let pieces = |range: usize| {
+        let cuts = &cuts;
+        lists.iter().map(move |list| {
             let before = |cut: &K| list.partition_point(|(key, _)| key < cut);
             let start = range.checked_sub(1).map_or(0, |cut| before(&cuts[cut]));
-            merged.extend_from_slice(&list[start..cuts.get(range).map_or(list.len(), before)]);
-        }
-        merged.sort_unstable_by_key(|&(key, _)| key);
-        merged.dedup_by(|later, first| {
-            let same = later.0 == first.0;
-            first.1 += if same { later.1 } else { 0 };
-            same
-        });
-        merged.shrink_to_fit();
-        merged
+            &list[start..cuts.get(range).map_or(list.len(), before)]
+        })
     };
-    let ranges: Vec<_> = (0..=cuts.len()).into_par_iter().map(merge_range).collect();
-    drop(lists);
-    ranges.concat()
+    let size = |range: usize| pieces(range).map(<[_]>::len).sum();
+    let sizes: Vec<usize> = (0..=cuts.len()).into_par_iter().map(size).collect();
+    let mut merged = vec![(K::default(), 0); sizes.iter().sum()];
+    let merge_range = |(range, slots): (usize, &mut [(K, u32)])| {
+        slots.iter_mut().zip(pieces(range).flatten()).for_each(|(slot, count)| *slot = *count);
+        slots.sort_unstable_by_key(|&(key, _)| key);
+    };
+    split(&mut merged, sizes.into_iter()).into_par_iter().enumerate().for_each(merge_range);
+    merged.dedup_by(|later, first| {
+        let same = later.0 == first.0;
+        first.1 += if same { later.1 } else { 0 };
+        same
+    });
+    merged.shrink_to_fit();
+    merged
 }
 
 pub(crate) struct Workspace {

@@ -67,7 +67,7 @@ pub struct Operation {
     pub callee: Option<String>,
     /// In the baseline, or else in the input's calmest period, if there were enough spans.
     pub before: Option<Percentiles>,
-    /// During the incident.
+    /// During the suspect's strongest alarm.
     pub after: Percentiles,
 }
 

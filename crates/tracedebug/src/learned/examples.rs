@@ -27,7 +27,7 @@ enum Merit {
 impl Blamed<'_> {
     /// The window in which the service fell silent, if that is why it is blamed.
     fn silent_from(&self) -> Option<u64> {
-        let strongest = self.shares[0].1;
+        let strongest = self.strongest();
         let missed = strongest.scope.1 == NO_CALLEE && strongest.scope.0 != self.service;
         let mut alarms = self.shares.iter().map(|&(_, alarm)| alarm);
         let drop = alarms.find(|alarm| alarm.symptom == Symptom::TrafficDrop)?;
@@ -61,18 +61,19 @@ pub(super) fn pick(
     let last = last_windows(clusters, windows);
     let best_of_part = |part: &Part| {
         let mut found = Vec::new();
-        for (trace, spans) in part.traces() {
+        for trace in part.traces() {
             let window = windows.timeline.window(trace.start_ns);
             if let Some(number) = cluster_at(clusters, window) {
                 let first = &clusters[number].blamed[0];
-                let marked = spans.iter().filter(|span| {
+                let marked = trace.spans.iter().filter(|span| {
                     first.concerns(span.service, span.callee) && first.shows(judge.marks(span))
                 });
                 let merit = marked.map(|span| Merit::Marked { charged_us: span.charged_us }).max();
                 found.extend(merit.map(|merit| (number, Reverse(merit), trace.id)));
             }
             for &number in last.get(&window).into_iter().flatten() {
-                if spans.iter().any(|span| span.service == clusters[number].blamed[0].service) {
+                if trace.spans.iter().any(|span| span.service == clusters[number].blamed[0].service)
+                {
                     let merit = Merit::BeforeSilence { start_ns: trace.start_ns };
                     found.push((number, Reverse(merit), trace.id));
                 }

@@ -14,7 +14,7 @@ use super::{
     class_parts, examples,
 };
 use crate::cpu::learned::count;
-use crate::gpu::params::{BIN_BITS, MARK_BITS, NO_CALLEE, Span};
+use crate::gpu::params::{BIN_BITS, NO_CALLEE, Span};
 use crate::spans::{Call, Spans};
 
 /// Suspects for which an operation is measured.
@@ -28,7 +28,7 @@ pub(super) struct Context<'a> {
     pub(super) settings: &'a Settings,
 }
 
-/// An incident's number, and a key of class, bin and marks.
+/// A measured suspect's place among all, and a key of class, bin and whether the span was marked.
 type Sample = (u32, u64);
 
 fn millinats(evidence: i64) -> u64 {
@@ -43,21 +43,29 @@ impl Context<'_> {
         }
         let judge = Judge::new(self.norms);
         let samples = count(&self.input.parts(), |part, keys: &mut Vec<Sample>| {
-            for (trace, spans) in part.traces() {
+            for trace in part.traces() {
                 let window = windows.timeline.window(trace.start_ns);
                 let Some(number) = cluster_at(clusters, window) else { continue };
-                let measured = || clusters[number].blamed.iter().take(MEASURED);
-                let wanted =
-                    |span: &&Span| measured().any(|b| b.concerns(span.service, span.callee));
-                keys.extend(spans.iter().filter(wanted).map(|span| {
-                    let key = span.class() << BIN_BITS | bin(span.charged_us);
-                    (number as u32, key << MARK_BITS | u64::from(judge.marks(span)))
-                }));
+                for (rank, blamed) in clusters[number].blamed.iter().take(MEASURED).enumerate() {
+                    if !blamed.strongest().rise.windows.contains(&window) {
+                        continue;
+                    }
+                    let wanted = |span: &&Span| blamed.concerns(span.service, span.callee);
+                    keys.extend(trace.spans.iter().filter(wanted).map(|span| {
+                        let key = span.class() << BIN_BITS | bin(span.charged_us);
+                        let marked = blamed.shows(judge.marks(span));
+                        ((number * MEASURED + rank) as u32, key << 1 | u64::from(marked))
+                    }));
+                }
             }
         });
-        let start = |number: usize| samples.partition_point(|((n, _), _)| (*n as usize) < number);
+        let start = |place: usize| samples.partition_point(|((n, _), _)| (*n as usize) < place);
         let describe = |(number, examples): (usize, Vec<String>)| {
-            self.incident(&clusters[number], &samples[start(number)..start(number + 1)], examples)
+            let of_rank = |rank| number * MEASURED + rank;
+            let samples = std::array::from_fn(|rank| {
+                &samples[start(of_rank(rank))..start(of_rank(rank + 1))]
+            });
+            self.incident(&clusters[number], samples, examples)
         };
         let examples = examples::pick(clusters, self.input, windows, &judge);
         let mut incidents: Vec<_> = examples.into_par_iter().enumerate().map(describe).collect();
@@ -68,7 +76,7 @@ impl Context<'_> {
     fn incident(
         &self,
         cluster: &Cluster,
-        samples: &[(Sample, u32)],
+        samples: [&[(Sample, u32)]; MEASURED],
         example_traces: Vec<String>,
     ) -> Incident {
         let alarms: Vec<Alarm> = cluster.alarms.iter().map(|alarm| self.alarm(alarm)).collect();
@@ -81,8 +89,8 @@ impl Context<'_> {
                 service: self.services.names[usize::from(blamed.service)].clone(),
                 evidence_millinats: millinats(blamed.score),
                 symptoms,
-                alarm: self.alarm(blamed.shares[0].1),
-                operation: self.operation(blamed, samples).filter(|_| rank < MEASURED),
+                alarm: self.alarm(blamed.strongest()),
+                operation: samples.get(rank).and_then(|samples| self.operation(samples)),
             }
         };
         let unix_ms = |window: u64| window * u64::from(self.settings.window_ms);
@@ -118,17 +126,13 @@ impl Context<'_> {
         }
     }
 
-    /// Of the classes that the suspect's strongest alarm covers, the one with most marked spans.
-    fn operation(&self, blamed: &Blamed, samples: &[(Sample, u32)]) -> Option<Operation> {
-        let class = |&((_, key), _): &(Sample, u32)| key >> (BIN_BITS + MARK_BITS);
+    /// Of the classes that a suspect's strongest alarm covers, the one with most marked spans.
+    fn operation(&self, samples: &[(Sample, u32)]) -> Option<Operation> {
+        let class = |&((_, key), _): &(Sample, u32)| key >> (BIN_BITS + 1);
         let marked = |bins: &[(Sample, u32)]| -> u64 {
-            let marked = bins.iter().filter(|&&((_, key), _)| blamed.shows(key as u32));
-            marked.map(|&(_, count)| u64::from(count)).sum()
+            bins.iter().map(|&((_, key), count)| (key & 1) * u64::from(count)).sum()
         };
-        let classes = samples.chunk_by(|a, b| class(a) == class(b)).filter(|bins| {
-            let [service, _, callee] = class_parts(class(&bins[0]));
-            blamed.concerns(service, callee)
-        });
+        let classes = samples.chunk_by(|a, b| class(a) == class(b));
         let bins = classes.max_by_key(|bins| (marked(bins), bins.len()))?;
         let [service, operation, callee] = class_parts(class(&bins[0]));
         Some(Operation {
@@ -136,7 +140,7 @@ impl Context<'_> {
             name: self.input.operations()[usize::from(operation)].clone(),
             callee: self.services.name(callee),
             before: self.norms.usual(class(&bins[0])),
-            after: Percentiles::of(bins.iter().map(|&((_, key), count)| (key >> MARK_BITS, count))),
+            after: Percentiles::of(bins.iter().map(|&((_, key), count)| (key >> 1, count))),
         })
     }
 

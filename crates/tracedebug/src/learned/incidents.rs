@@ -7,10 +7,10 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::Services;
 use super::alarms::{ANY, Raised, Scope, Symptom, scopes};
 use super::cusum::ONE;
 use super::windows::{SignalWindow, Windows, during};
+use super::{Services, class_parts};
 use crate::gpu::params::NO_CALLEE;
 use crate::spans::{Call, Spans};
 
@@ -35,9 +35,14 @@ pub(super) struct Blamed<'a> {
 }
 
 impl Blamed<'_> {
+    /// The alarm that adds most.
+    pub(super) fn strongest(&self) -> &Raised {
+        self.shares[0].1
+    }
+
     /// Whether spans of this service and callee are what the strongest alarm is about.
     pub(super) fn concerns(&self, service: u16, callee: u16) -> bool {
-        let Raised { scope: (from, to), symptom, .. } = *self.shares[0].1;
+        let Raised { scope: (from, to), symptom, .. } = *self.strongest();
         // Errors and children are a service's own, even in a span whose time is the network's.
         let any_span = matches!(symptom, Symptom::Errors | Symptom::Structure);
         (from == service || from == ANY)
@@ -46,7 +51,7 @@ impl Blamed<'_> {
 
     /// Whether a span with these marks has the strongest alarm's symptom.
     pub(super) fn shows(&self, marks: u32) -> bool {
-        marks & self.shares[0].1.symptom.mark() != 0
+        marks & self.strongest().symptom.mark() != 0
     }
 }
 
@@ -78,11 +83,13 @@ pub(super) fn callers(calls: &[Call], callee: u16) -> impl Iterator<Item = u16> 
     calls[from..].iter().take_while(move |call| call.callee == callee).map(|call| call.caller)
 }
 
-/// The incidents in order of time. They do not overlap.
+/// The incidents in order of time. They do not overlap. `untaught` are the classes of spans that
+/// the baseline lacks.
 pub(super) fn cluster<'a>(
     alarms: &'a [Raised],
     windows: &Windows,
     calls: &[Call],
+    untaught: &[u64],
 ) -> Vec<Cluster<'a>> {
     let mut by_start: Vec<&Raised> = alarms.iter().collect();
     by_start.sort_by_key(|alarm| alarm.rise.windows.start);
@@ -98,14 +105,20 @@ pub(super) fn cluster<'a>(
         }
     }
     let scopes = scopes(windows);
-    clusters.par_iter_mut().for_each(|cluster| cluster.blame(&scopes, calls));
+    let changed = untaught.iter().map(|&class| class_parts(class)[0]).collect();
+    clusters.par_iter_mut().for_each(|cluster| cluster.blame(&scopes, calls, &changed));
     clusters
 }
 
 impl<'a> Cluster<'a> {
     /// Own time and first errors already leave out what a caller only waits for or passes on.
-    /// What remains ambiguous is a slow link, and a callee that has gone silent.
-    fn blame(&mut self, scopes: &BTreeMap<Scope, Vec<&[SignalWindow]>>, calls: &[Call]) {
+    /// What remains ambiguous is a slow link, and a callee that has gone silent or `changed`.
+    fn blame(
+        &mut self,
+        scopes: &BTreeMap<Scope, Vec<&[SignalWindow]>>,
+        calls: &[Call],
+        changed: &HashSet<u16>,
+    ) {
         let mut slow_shares: HashMap<Scope, i64> = HashMap::default();
         // An end whose other links on that side are healthy is not the likely cause.
         let mut weigh = |evidence: i64, side: Scope| {
@@ -124,6 +137,16 @@ impl<'a> Cluster<'a> {
         for &callee in &silent {
             callers(calls, callee)
                 .for_each(|caller| silent_callees.entry(caller).or_default().push(callee));
+        }
+        // For each caller, the strongest alarm in a callee that has a new operation.
+        let mut changed_callees: HashMap<u16, i64> = HashMap::default();
+        for Raised { scope: (service, callee), rise, .. } in self.alarms.iter().copied() {
+            if *callee == NO_CALLEE && changed.contains(service) {
+                for caller in callers(calls, *service) {
+                    let strongest = changed_callees.entry(caller).or_default();
+                    *strongest = rise.peak.max(*strongest);
+                }
+            }
         }
 
         let mut shares: BTreeMap<u16, Vec<(i64, &Raised)>> = BTreeMap::new();
@@ -144,6 +167,10 @@ impl<'a> Cluster<'a> {
                 (Symptom::Errors | Symptom::Structure, Some(missed)) => {
                     add(service, evidence / 2);
                     missed.iter().for_each(|&callee| add(callee, evidence / missed.len() as i64));
+                }
+                // A callee's new operation makes the calls unusual, so its own trouble comes first.
+                (Symptom::Structure, None) if let Some(callee) = changed_callees.get(&service) => {
+                    add(service, evidence.min(callee / 2));
                 }
                 // Silence spreads to callees.
                 (Symptom::TrafficDrop, _)

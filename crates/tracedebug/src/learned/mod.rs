@@ -138,9 +138,9 @@ fn learn(
     }
     // The ends hold few of the spans, so the host counts them.
     let ends = count(&spans.parts(), |part, keys| {
-        for (trace, spans) in part.traces() {
+        for trace in part.traces() {
             if let Some(end) = stretches.end_of(trace.start_ns) {
-                keys.extend(spans.iter().map(|span| span.latency_key(end)));
+                keys.extend(trace.spans.iter().map(|span| span.latency_key(end)));
             }
         }
     });
@@ -186,7 +186,7 @@ pub(crate) fn diagnose(
     let stage = backend.stage("incidents");
     let calls = incidents::service_graph(input, baseline, &services);
     let alarms = alarms::raise(&windows, habits.as_ref(), &stretches, settings);
-    let clusters = incidents::cluster(&alarms, &windows, &calls);
+    let clusters = incidents::cluster(&alarms, &windows, &calls, &untaught);
     let context =
         explain::Context { input, norms: &norms, services: &services, calls: &calls, settings };
     let incidents = context.explain(&clusters, &windows);

@@ -150,7 +150,7 @@ impl Norms {
         norms
     }
 
-    /// Takes what a baseline `taught` wherever it has anything. Gives the classes whose limits stay.
+    /// Takes all that a baseline `taught`, and gives the classes for which it has no limit.
     pub(super) fn prefer(&mut self, taught: Self) -> Vec<u64> {
         self.latencies.retain(|norm| taught.usual(norm.class).is_none());
         let untaught = self.latencies.iter().map(|norm| norm.class).collect();

@@ -77,7 +77,7 @@ impl Timeline {
     pub(super) fn new(spans: &Spans, settings: &Settings) -> Self {
         let window_ns = u64::from(settings.window_ms) * 1_000_000;
         let counts = count(&spans.parts(), |part, keys| {
-            keys.extend(part.traces.iter().map(|trace| trace.start_ns / window_ns));
+            keys.extend(part.traces().map(|trace| trace.start_ns / window_ns));
         });
         let mut tick =
             Tick { window: counts.first().map_or(0, |first| first.0), ..Tick::default() };

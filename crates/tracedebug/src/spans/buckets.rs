@@ -7,7 +7,7 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::tree::{Linker, NameHashes};
-use super::{Stats, Trace};
+use super::{Entry, Stats};
 use crate::cpu::split;
 use crate::digest::Digest;
 use crate::gpu::params::Span;
@@ -19,7 +19,7 @@ const CROWDED_SHARES: usize = 2;
 /// Where spans and traces go. There is room for one of each for every record.
 pub(super) struct Slots<'a> {
     pub(super) spans: &'a mut [Span],
-    pub(super) traces: &'a mut [Trace],
+    pub(super) traces: &'a mut [Entry],
 }
 
 /// What linking the records of one bucket gives, beside its spans and traces.

@@ -69,12 +69,19 @@ pub struct Call {
     pub count: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Trace {
+/// A trace and its spans, of which there is at least one.
+pub(crate) struct Trace<'a> {
     /// The high and low half.
     pub(crate) id: [u64; 2],
     pub(crate) start_ns: u64,
+    pub(crate) spans: &'a [Span],
+}
+
+/// What is kept of a trace beside its spans.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct Entry {
+    id: [u64; 2],
     len: u64,
 }
 
@@ -82,15 +89,16 @@ pub(crate) struct Trace {
 #[derive(Clone, Copy)]
 pub(crate) struct Part<'a> {
     pub(crate) spans: &'a [Span],
-    pub(crate) traces: &'a [Trace],
+    traces: &'a [Entry],
 }
 
 impl<'a> Part<'a> {
-    pub(crate) fn traces(self) -> impl Iterator<Item = (&'a Trace, &'a [Span])> {
+    pub(crate) fn traces(self) -> impl Iterator<Item = Trace<'a>> {
         let mut rest = self.spans;
-        self.traces
-            .iter()
-            .map_while(move |trace| Some((trace, rest.split_off(..trace.len as usize)?)))
+        self.traces.iter().map_while(move |&Entry { id, len }| {
+            let spans = rest.split_off(..len as usize)?;
+            Some(Trace { id, start_ns: spans[0].trace_start_ns, spans })
+        })
     }
 }
 
@@ -101,7 +109,7 @@ impl<'a> Part<'a> {
 pub struct Spans {
     table: Vec<Span>,
     /// Has room for a trace for each span. The pages that no trace reaches take no memory.
-    traces: Vec<Trace>,
+    traces: Vec<Entry>,
     /// Each bucket's place among the spans and among the traces. There are gaps between buckets.
     buckets: Vec<[Range<usize>; 2]>,
     services: Vec<String>,
@@ -180,9 +188,10 @@ impl Spans {
             .collect();
         let slices = split(&mut events, parts.iter().map(|part| part.spans.len()));
         (slices, parts, first_traces).into_par_iter().for_each(|(events, part, first)| {
-            let numbered = part.traces().zip(first as u32..).flat_map(|((_, spans), trace)| {
-                spans.iter().zip(1..).map(move |(span, number)| (trace, number, span))
-            });
+            let numbered =
+                part.traces().zip(first as u32..).flat_map(|(Trace { spans, .. }, trace)| {
+                    spans.iter().zip(1..).map(move |(span, number)| (trace, number, span))
+                });
             for (event, (trace, number, span)) in events.iter_mut().zip(numbered) {
                 *event = Event {
                     start_ns: span.start_ns,
@@ -240,7 +249,7 @@ impl Spans {
     /// The memory that the spans hold.
     pub fn bytes(&self) -> u64 {
         self.stats.records * size_of::<Span>() as u64
-            + self.stats.traces * size_of::<Trace>() as u64
+            + self.stats.traces * size_of::<Entry>() as u64
     }
 
     /// Counts and sums.

@@ -4,7 +4,7 @@
 
 use foldhash::HashMap;
 
-use super::Trace;
+use super::Entry;
 use super::buckets::{Linked, Slots};
 use super::merge::{merge, split_reused_id};
 use crate::gpu::params::{
@@ -88,7 +88,7 @@ impl Linker {
         let timed = trace.iter().find(|record| !record.has(Record::NO_START));
         let start_ns = timed.map_or(0, |record| record.start_ns);
         slots.traces[part.stats.traces as usize] =
-            Trace { id: trace[0].trace, start_ns, len: trace.len() as u64 };
+            Entry { id: trace[0].trace, len: trace.len() as u64 };
         part.stats.traces += 1;
 
         self.keys.clear();

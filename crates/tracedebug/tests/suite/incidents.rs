@@ -185,6 +185,18 @@ gpu_core::backend_tests! {
 }
 
 #[test]
+fn a_slow_callee_with_a_new_operation_ranks_above_the_caller_of_it() {
+    let input = SHOP.csv(0..200, only("c", 180..200, slower(200_000)));
+    let (input, baseline) = (input.replace(",c,serve,", ",c,new,"), SHOP.csv(1000..1100, healthy));
+    let incidents = diagnose(&Backend::cpu(), &input, Some(&baseline));
+    let suspects: Vec<_> = incidents[0].suspects.iter().map(|suspect| &suspect.service).collect();
+    assert_eq!(suspects, ["c", "b"]);
+    // The unusual calls last ten times as long, and must not dilute the percentiles.
+    let after = incidents[0].suspects[0].operation.as_ref().unwrap().after;
+    assert!(after.spans == 60 && (198_000..206_000).contains(&after.p50_us), "{after:?}");
+}
+
+#[test]
 fn a_little_healthy_time_at_either_end_is_enough() {
     for seconds in [15..200, 0..185] {
         for trouble in [slower(50_000), Trouble { failure: 1., ..Trouble::default() }] {

@@ -142,10 +142,11 @@ fn pairs<T>(
     read: impl Fn(&mut Scanner) -> Result<T>,
     mut found: impl FnMut(usize, T),
 ) -> Result<()> {
+    let place_of = |text: &[u8]| keys.iter().position(|key| key.as_bytes() == text);
     json.items(|json| {
         let (mut place, mut value) = (None, None);
         members!(json {
-            "key" => place = Some(json.value().map(|v| keys.iter().position(|k| k.as_bytes() == v.text()))?),
+            "key" => place = Some(place_of(json.value()?.text())),
             "value" => if place == Some(None) { json.skip()? } else { value = Some(read(json)?) },
         });
         if let (Some(Some(place)), Some(value)) = (place, value) {

@@ -1,7 +1,7 @@
 //! A cursor over JSON text that hands out the values asked for and steps over the rest.
 //!
-//! It builds no tree, and holds only a window of a stream. `serde_json` takes over twice as long
-//! over spans; `sonic-rs` and `simd-json` save only a quarter of that, and need whole documents.
+//! It builds no tree, and holds only a window of a stream. `serde_json` takes twice as long over
+//! spans; `sonic-rs` and `simd-json` save at most a third of that, and need whole documents.
 
 use std::io::Read;
 
@@ -43,7 +43,7 @@ macro_rules! members {
     };
 }
 
-/// Passes the next value, and gives what the expression makes of it. A fault is located and returned.
+/// Passes the next value, and gives what the expression makes of it or returns its fault.
 macro_rules! parse {
     ($json:ident, $value:ident => $parse:expr) => {{
         let $value = $json.value()?;

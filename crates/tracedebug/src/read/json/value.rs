@@ -21,6 +21,11 @@ impl<'a> Value<'a> {
         self == Self::Word(b"null")
     }
 
+    /// The value, unless it is null.
+    pub(super) fn given(self) -> Option<Self> {
+        (!self.is_null()).then_some(self)
+    }
+
     /// Whether it reads as one of these, in any letter case and with or without quotes.
     #[inline]
     pub(super) fn is_among(self, words: &[&str]) -> bool {

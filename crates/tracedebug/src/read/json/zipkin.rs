@@ -23,8 +23,8 @@ impl Span {
     /// Reads the member at the cursor if a span has such a field, and tells whether it did.
     pub(super) fn take(&mut self, json: &mut Scanner) -> Result<bool> {
         Ok(take_member!(json {
-            "traceId" => self.trace = json.value().map(|v| (!v.is_null()).then(|| v.trace_id("traceId")))?,
-            "id" => self.id = json.value().map(|v| (!v.is_null()).then(|| v.span_id("id")))?,
+            "traceId" => self.trace = json.value()?.given().map(|v| v.trace_id("traceId")),
+            "id" => self.id = json.value()?.given().map(|v| v.span_id("id")),
             "parentId" => self.record.parent = self.parse(json, |v| v.span_id("parentId"))?,
             "name" => self.name = self.parse(json, |v| Ok(v.name("name")?.into()))?,
             "kind" => self.record.mark(Record::SERVER, json.value()?.is_among(&["SERVER"])),
