@@ -1,8 +1,6 @@
 //! Many short lists of indices in two flat arrays.
 
 use std::ops::Index;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
@@ -48,48 +46,53 @@ impl Lists {
         let starts = offsets(lengths);
         let items = vec![0; starts[starts.len() - 1] as usize];
         let mut lists = Self { starts, items };
-        lists.update(fill);
+        lists.tasks(LISTS_PER_TASK).into_par_iter().enumerate().for_each(
+            |(task, (starts, items))| {
+                for (i, ends) in starts.windows(2).enumerate() {
+                    let range = (ends[0] - starts[0]) as usize..(ends[1] - starts[0]) as usize;
+                    fill(task * LISTS_PER_TASK + i, &mut items[range]);
+                }
+            },
+        );
         lists
     }
 
-    /// List `b` holds, ascending, the `item`s of the entries `(b, item)` that `entries(i)` yields
-    /// for `i` in `0..count`.
-    pub(crate) fn group<I: IntoIterator<Item = (u32, u32)>>(
-        lists: usize,
-        count: usize,
-        entries: impl Fn(usize) -> I + Sync,
-    ) -> Self {
-        let counters = |len| (0..len).into_par_iter().map(|_| AtomicU32::new(0));
-        let all = || (0..count).into_par_iter().flat_map_iter(&entries);
-        let cursors: Vec<_> = counters(lists).collect();
-        all().for_each(|(list, _)| _ = cursors[list as usize].fetch_add(1, Relaxed));
-        let starts = offsets(cursors.par_iter().map(|cursor| cursor.load(Relaxed)));
-        let items: Vec<_> = counters(starts[lists] as usize).collect();
-        all().for_each(|(list, item)| {
-            let left = cursors[list as usize].fetch_sub(1, Relaxed);
-            items[(starts[list as usize + 1] - left) as usize].store(item, Relaxed);
-        });
-        let items = items.into_iter().map(AtomicU32::into_inner).collect();
-        let mut lists = Self { starts, items };
-        lists.update(|_, list| list.sort_unstable());
-        lists
-    }
-
-    fn update(&mut self, change: impl Fn(usize, &mut [u32]) + Sync) {
-        let mut rest = self.items.as_mut_slice();
-        let mut tasks = Vec::new();
-        for first in (0..self.starts.len() - 1).step_by(LISTS_PER_TASK) {
-            let starts = &self.starts[first..self.starts.len().min(first + LISTS_PER_TASK + 1)];
-            let (items, tail) = rest.split_at_mut((starts[starts.len() - 1] - starts[0]) as usize);
-            tasks.push((first, starts, items));
-            rest = tail;
-        }
-        tasks.into_par_iter().for_each(|(first, starts, items)| {
-            for (i, ends) in starts.windows(2).enumerate() {
-                let range = (ends[0] - starts[0]) as usize..(ends[1] - starts[0]) as usize;
-                change(first + i, &mut items[range]);
+    /// List `b` holds, ascending, each `i` below `count` whose `key(i)` is `b`. Keys beyond the lists
+    /// are dropped. They must be cheap: each thread reads them all and keeps those of its own lists.
+    pub(crate) fn group(lists: usize, count: usize, key: impl Fn(usize) -> u32 + Sync) -> Self {
+        let share = lists.div_ceil(rayon::current_num_threads()).max(LISTS_PER_TASK);
+        let place = |item: usize, task: usize| (key(item) as usize).wrapping_sub(task * share);
+        let mut cursors = vec![0; lists];
+        cursors.par_chunks_mut(share).enumerate().for_each(|(task, lengths)| {
+            for item in 0..count {
+                if let Some(length) = lengths.get_mut(place(item, task)) {
+                    *length += 1;
+                }
             }
         });
+        let starts = offsets(cursors.par_iter().copied());
+        let mut grouped = Self { items: vec![0; starts[lists] as usize], starts };
+        let tasks = grouped.tasks(share).into_par_iter().zip(cursors.par_chunks_mut(share));
+        tasks.enumerate().for_each(|(task, ((starts, items), left))| {
+            for item in 0..count {
+                let list = place(item, task);
+                if list < left.len() {
+                    items[(starts[list + 1] - starts[0] - left[list]) as usize] = item as u32;
+                    left[list] -= 1;
+                }
+            }
+        });
+        grouped
+    }
+
+    /// The starts and the items of each run of `share` lists.
+    fn tasks(&mut self, share: usize) -> Vec<(&[u32], &mut [u32])> {
+        let (starts, mut rest) = (&self.starts, self.items.as_mut_slice());
+        let task = |first: usize| {
+            let starts = &starts[first..starts.len().min(first + share + 1)];
+            Some((starts, rest.split_off_mut(..(starts[starts.len() - 1] - starts[0]) as usize)?))
+        };
+        (0..starts.len() - 1).step_by(share).filter_map(task).collect()
     }
 
     #[inline]

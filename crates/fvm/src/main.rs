@@ -8,10 +8,6 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use gpu_core::cli::Common;
 
-/// It reuses freed arrays and asks for huge pages. Page faults otherwise take a quarter of a run.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Finite volumes on unstructured meshes, on the GPU or the CPU
 #[derive(Parser)]
 #[command(version)]

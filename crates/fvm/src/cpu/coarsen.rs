@@ -255,8 +255,7 @@ impl Coarsen for Cpu {
 
     fn members(&self, of_row: Array<u32>, count: usize) -> Result<Aggregates> {
         let sets = of_row.host()?;
-        let member = |row: usize| (sets[row] != NO_ROW).then_some((sets[row], row as u32));
-        let lists = Lists::group(count, sets.len(), member);
+        let lists = Lists::group(count, sets.len(), |row| sets[row]);
         let starts = Backend::cpu().array_from("aggregates", lists.starts())?;
         let members = Backend::cpu().array_from("aggregates", lists.items())?;
         Ok(Aggregates { of_row, starts, members })

@@ -2,7 +2,7 @@
 
 use gpu_core::{Array, Result};
 
-use super::{Cpu, pieces, runs};
+use super::{Cpu, pieces};
 use crate::Real;
 use crate::linear::{Aggregates, Cycle, Jacobi, Rows, SLICE};
 
@@ -15,13 +15,6 @@ fn update<T: Send, U: Copy + Sync>(out: &mut [T], x: &[U], step: impl Fn(&mut T,
     );
 }
 
-/// The first values, padded with zeros to fill a slice.
-#[inline(always)]
-fn lanes<R: Real>(values: &[R]) -> [R; SLICE] {
-    let padded = || std::array::from_fn(|lane| values.get(lane).copied().unwrap_or_default());
-    values.first_chunk().copied().unwrap_or_else(padded)
-}
-
 /// Writes the product into `out`, and calls `finish(first, piece)` while that is in the cache.
 fn multiply<R: Real>(
     matrix: &Rows<R>,
@@ -30,29 +23,28 @@ fn multiply<R: Real>(
     finish: impl Fn(usize, &mut [R]) + Sync,
 ) -> Result<()> {
     let (starts, sums) = (matrix.pattern.starts.host()?, matrix.sums.host()?);
-    let (columns, weights) = (matrix.pattern.columns.host()?, matrix.weights.host()?);
-    assert_eq!(x.len(), matrix.pattern.rows);
+    let columns = matrix.pattern.columns.host()?.as_chunks::<SLICE>().0;
+    let weights = matrix.weights.host()?.as_chunks::<SLICE>().0;
     pieces(
         out,
         #[inline(always)]
         |first, piece| {
+            // Clamping a column, unlike checking it, lets the lanes load together.
+            let Some(last) = x.len().checked_sub(1) else { return };
             for (row, out) in (first..).step_by(SLICE).zip(piece.chunks_mut(SLICE)) {
-                let (own, mut sum) = (lanes(&x[row..]), [R::default(); SLICE]);
-                let links = runs(starts, columns, row / SLICE).iter();
-                for (columns, weights) in links.zip(runs(starts, weights, row / SLICE)) {
+                let (mut own, mut sum) = ([R::default(); SLICE], [R::default(); SLICE]);
+                own[..out.len()].copy_from_slice(&x[row..][..out.len()]);
+                let runs = starts[row / SLICE] as usize..starts[row / SLICE + 1] as usize;
+                for (columns, weights) in columns[runs.clone()].iter().zip(&weights[runs]) {
                     for lane in 0..SLICE {
-                        debug_assert!((columns[lane] as usize) < x.len());
-                        // SAFETY: a pattern's columns are among its rows, and `x` has as many.
-                        let other = unsafe { *x.get_unchecked(columns[lane] as usize) };
-                        sum[lane] += weights[lane] * (own[lane] - other);
+                        sum[lane] +=
+                            weights[lane] * (own[lane] - x[last.min(columns[lane] as usize)]);
                     }
                 }
-                for ((sum, row_sum), own) in sum.iter_mut().zip(lanes(&sums[row..])).zip(own) {
-                    *sum += row_sum * own;
-                }
-                match out.first_chunk_mut() {
-                    Some(out) => *out = sum,
-                    None => out.copy_from_slice(&sum[..out.len()]),
+                for (((out, &row_sum), own), sum) in
+                    out.iter_mut().zip(&sums[row..]).zip(own).zip(sum)
+                {
+                    *out = row_sum * own + sum;
                 }
             }
             finish(first, piece);

@@ -11,7 +11,7 @@ use crate::{Csr, Error, MAX_ENTRIES, Real, Result};
 
 pub(crate) const SLICE: usize = SLICE_ROWS as usize;
 
-/// See `PatternView`. Every column, padding included, is below `rows`: products do not check.
+/// See `PatternView`.
 #[derive(Debug)]
 pub(crate) struct Pattern {
     pub starts: Array<u32>,

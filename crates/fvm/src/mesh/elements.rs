@@ -146,9 +146,14 @@ impl Elements {
     /// For each facet, the cell on its other side. Fails with a cell whose face is shared thrice.
     fn adjacent_cells(&self, points: usize) -> Result<Vec<u32>, usize> {
         let cells = self.shapes.len();
-        let buckets = Lists::group(points, cells, |cell| {
-            self.facets(cell).map(|facet| (self.nodes(facet).fold(u32::MAX, u32::min), facet))
+        let mut lowest = vec![u32::MAX; cells * FACETS_PER_CELL];
+        lowest.par_chunks_mut(FACETS_PER_CELL).enumerate().for_each(|(cell, lowest)| {
+            for (lowest, facet) in lowest.iter_mut().zip(self.facets(cell)) {
+                *lowest = self.nodes(facet).fold(u32::MAX, u32::min);
+            }
         });
+        let buckets = Lists::group(points, lowest.len(), |facet| lowest[facet]);
+        drop(lowest);
         let facets = (0..cells * FACETS_PER_CELL).into_par_iter();
         let adjacent: Vec<_> = facets.map(|_| AtomicU32::new(UNMATCHED)).collect();
         let crowded = (0..points).into_par_iter().map_init(Vec::new, |keyed, point| {

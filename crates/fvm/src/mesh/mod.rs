@@ -80,7 +80,7 @@ impl Topology {
         neighbour: Vec<u32>,
     ) -> Self {
         let cell_sides = Lists::group(cells, 2 * owner.len(), |side| {
-            [&owner, &neighbour][side % 2].get(side / 2).map(|&cell| (cell, side as Side))
+            [&owner, &neighbour][side % 2].get(side / 2).map_or(u32::MAX, |&cell| cell)
         });
         Self { dimension, face_nodes, owner, neighbour, cell_sides }
     }
