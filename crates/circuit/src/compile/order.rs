@@ -158,9 +158,11 @@ impl Tree {
     }
 
     fn depths(&self, variables: usize, width: usize) -> Vec<u32> {
-        // A piece that is long for its width is halved again: walking along it would take
-        // quadratic time, and give a deep circuit.
-        let long = 1usize.checked_shl(width as u32 + 2).unwrap_or(usize::MAX);
+        // With s states in a bag, walking along n bags takes time s n². Halving them again and
+        // again takes s³ n for each round, since a piece then has two fixed ends. So halving starts
+        // only above s² bags, and stops at a few times s.
+        let states = 1usize.checked_shl(width as u32).unwrap_or(usize::MAX);
+        let (very_long, long) = (states.saturating_mul(states), states.saturating_mul(4));
         let mut depths = vec![UNSET; variables];
         let mut is_done = vec![false; self.bags.len()];
         // A bag of each piece, the piece's depth, and whether it is to start from its middle.
@@ -171,7 +173,7 @@ impl Tree {
             } else if is_halved {
                 let size;
                 (bag, size) = self.centroid(bag, &is_done);
-                is_halved = size > long;
+                is_halved = size > if depth == 0 { very_long } else { long };
             }
             is_done[bag] = true;
             let own = depth;
