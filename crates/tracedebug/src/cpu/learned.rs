@@ -34,19 +34,25 @@ pub(crate) fn count<K: Default + Ord + Copy + Send + Sync>(
     merge(parts.par_iter().map_init(Vec::new, count_part).collect())
 }
 
-/// Like [`count`] with one key for each span, and faster if few of them differ.
-fn count_repeating(parts: &[Part], key: impl Fn(&Span) -> u64 + Sync) -> Counted {
+/// Like [`count`] with two keys for each span, counted apart. It is faster if few of them differ.
+fn count_repeating(parts: &[Part], keys: impl Fn(&Span) -> [u64; 2] + Sync) -> [Counted; 2] {
     let count_parts = |parts: &[Part]| {
-        let mut counts: HashMap<u64, u32> = HashMap::default();
-        for part in parts {
-            part.spans.iter().for_each(|span| *counts.entry(key(span)).or_default() += 1);
+        let mut counts: [HashMap<u64, u32>; 2] = Default::default();
+        for span in parts.iter().flat_map(|part| part.spans) {
+            for (counts, key) in counts.iter_mut().zip(keys(span)) {
+                *counts.entry(key).or_default() += 1;
+            }
         }
-        let mut counted: Counted = counts.into_iter().collect();
-        counted.sort_unstable_by_key(|&(key, _)| key);
-        counted
+        let sorted = counts.map(|counts| {
+            let mut counted: Counted = counts.into_iter().collect();
+            counted.sort_unstable_by_key(|&(key, _)| key);
+            counted
+        });
+        <(_, _)>::from(sorted)
     };
     let share = parts.len().div_ceil(rayon::current_num_threads());
-    merge(parts.par_chunks(share).map(count_parts).collect())
+    let (first, second) = parts.par_chunks(share).map(count_parts).unzip();
+    [first, second].map(merge)
 }
 
 /// Adds up sorted lists of counts.
@@ -90,14 +96,11 @@ impl Counter for Workspace {
     }
 
     fn profile(&mut self, spans: &Spans, periods: Periods) -> Result<Profile> {
-        let period = |span: &Span| periods.of(span.trace_start_ns);
-        let latency = |span: &Span| span.latency_key(period(span));
-        let shape = |span: &Span| span.shape_key() << PERIOD_BITS | period(span) as u64;
-        let parts = spans.parts();
-        Ok(Profile {
-            latencies: count_repeating(&parts, latency),
-            shapes: count_repeating(&parts, shape),
-        })
+        let [latencies, shapes] = count_repeating(&spans.parts(), |span| {
+            let period = periods.of(span.trace_start_ns);
+            [span.latency_key(period), span.shape_key() << PERIOD_BITS | period as u64]
+        });
+        Ok(Profile { latencies, shapes })
     }
 
     fn observe(

@@ -31,7 +31,7 @@ fn hex_word<S: Simd>(simd: S, digits: &[u8; 16]) -> Option<u64> {
 }
 
 #[inline(always)]
-fn hex(text: &[u8]) -> Option<u128> {
+pub(super) fn hex(text: &[u8]) -> Option<u128> {
     let (first, words) = text.as_rchunks();
     let mut id = 0;
     for &byte in first {

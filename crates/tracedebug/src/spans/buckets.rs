@@ -8,13 +8,15 @@ use rayon::prelude::*;
 
 use super::tree::{Linker, NameHashes};
 use super::{Entry, Stats};
-use crate::cpu::split;
+use crate::cpu::{prefetch, split};
 use crate::digest::Digest;
 use crate::gpu::params::Span;
 use crate::read::{BUCKETS, Record, Store};
 
 /// A bucket is crowded, as by one huge trace, if it has this many times its share of the records.
 const CROWDED_SHARES: usize = 2;
+/// How many of a bucket's pieces ahead of the one being copied are fetched.
+const PIECES_AHEAD: usize = 2;
 
 /// Where spans and traces go. There is room for one of each for every record.
 pub(super) struct Slots<'a> {
@@ -87,7 +89,11 @@ pub(super) fn link(
     let gather = |bucket: usize, gathered: &mut Vec<Record>| {
         gathered.clear();
         gathered.reserve(sizes[bucket]);
-        for records in stores.iter().flat_map(|store| store.bucket(bucket)) {
+        let pieces = || stores.iter().flat_map(|store| store.bucket(bucket));
+        // The pieces are too short and scattered for the hardware to fetch ahead.
+        let mut later = pieces().skip(PIECES_AHEAD);
+        for records in pieces() {
+            later.next().unwrap_or_default().iter().for_each(|record| prefetch(record));
             gathered.extend(records.iter().map(&renumber));
         }
     };

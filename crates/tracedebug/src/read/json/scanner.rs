@@ -183,7 +183,7 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn take(&mut self, mark: u8) -> bool {
-        let found = self.peek() == mark;
+        let found = self.text[self.at] == mark || self.peek() == mark;
         if found {
             self.at += 1;
         }
@@ -402,6 +402,19 @@ impl<'a> Scanner<'a> {
                 Value::Word(&self.text[self.at - len..self.at])
             }
         })
+    }
+
+    /// Passes a string of `len` bytes if `parse`, which must refuse quotes and escapes, takes it.
+    ///
+    /// That is quicker than searching for its end, which all that follows would have to wait for.
+    #[inline(always)]
+    pub(super) fn usual<T>(&mut self, len: usize, parse: fn(&[u8]) -> Option<T>) -> Option<T> {
+        let [b'"', inner @ .., b'"'] = self.text.get(self.at..self.at + len + 2)? else {
+            return None;
+        };
+        let parsed = parse(inner)?;
+        self.at += len + 2;
+        Some(parsed)
     }
 
     /// Places a fault, if there is one, at the last byte that was consumed.
