@@ -15,6 +15,8 @@ use crate::spans::{Part, Spans};
 
 /// Ranges of keys that are merged on their own, for each thread.
 const RANGES_PER_THREAD: usize = 8;
+/// Consecutive keys that share an entry of a hash map, which keeps more of it in cache.
+const GROUP_KEYS: u64 = 4;
 /// What the counts of one span take at most, before and after they are merged.
 const COUNT_BYTES: u64 = 32;
 
@@ -34,25 +36,25 @@ pub(crate) fn count<K: Default + Ord + Copy + Send + Sync>(
     merge(parts.par_iter().map_init(Vec::new, count_part).collect())
 }
 
-/// Like [`count`] with two keys for each span, counted apart. It is faster if few of them differ.
-fn count_repeating(parts: &[Part], keys: impl Fn(&Span) -> [u64; 2] + Sync) -> [Counted; 2] {
+/// Like [`count`] with one key for each span, and faster if few of them differ.
+fn count_repeating(parts: &[Part], key: impl Fn(&Span) -> u64 + Sync) -> Counted {
     let count_parts = |parts: &[Part]| {
-        let mut counts: [HashMap<u64, u32>; 2] = Default::default();
-        for span in parts.iter().flat_map(|part| part.spans) {
-            for (counts, key) in counts.iter_mut().zip(keys(span)) {
-                *counts.entry(key).or_default() += 1;
+        let mut groups: HashMap<u64, [u32; GROUP_KEYS as usize]> = HashMap::default();
+        for part in parts {
+            for key in part.spans.iter().map(&key) {
+                groups.entry(key / GROUP_KEYS).or_default()[(key % GROUP_KEYS) as usize] += 1;
             }
         }
-        let sorted = counts.map(|counts| {
-            let mut counted: Counted = counts.into_iter().collect();
-            counted.sort_unstable_by_key(|&(key, _)| key);
-            counted
-        });
-        <(_, _)>::from(sorted)
+        let members = |(group, counts): (u64, _)| {
+            (0..GROUP_KEYS).map(move |at| group * GROUP_KEYS + at).zip(counts)
+        };
+        let mut counted: Counted =
+            groups.into_iter().flat_map(members).filter(|&(_, count)| count > 0).collect();
+        counted.sort_unstable_by_key(|&(key, _)| key);
+        counted
     };
     let share = parts.len().div_ceil(rayon::current_num_threads());
-    let (first, second) = parts.par_chunks(share).map(count_parts).unzip();
-    [first, second].map(merge)
+    merge(parts.par_chunks(share).map(count_parts).collect())
 }
 
 /// Adds up sorted lists of counts.
@@ -96,11 +98,14 @@ impl Counter for Workspace {
     }
 
     fn profile(&mut self, spans: &Spans, periods: Periods) -> Result<Profile> {
-        let [latencies, shapes] = count_repeating(&spans.parts(), |span| {
-            let period = periods.of(span.trace_start_ns);
-            [span.latency_key(period), span.shape_key() << PERIOD_BITS | period as u64]
-        });
-        Ok(Profile { latencies, shapes })
+        let period = |span: &Span| periods.of(span.trace_start_ns);
+        let parts = spans.parts();
+        Ok(Profile {
+            latencies: count_repeating(&parts, |span| span.latency_key(period(span))),
+            shapes: count_repeating(&parts, |span| {
+                span.shape_key() << PERIOD_BITS | period(span) as u64
+            }),
+        })
     }
 
     fn observe(

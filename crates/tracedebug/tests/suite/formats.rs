@@ -286,6 +286,7 @@ fn wrong_json_names_its_cause() {
         (web.replace("[[]]", "[[}]"), "expected a value"),
         (web.replace("[[]]", "[[1}]"), "expected `,` or `]`"),
         (web.replace("none", "no\nne"), "closing quote"),
+        (web.replace("service.name", r"\ervice.name"), "valid escapes"),
         (format!("{web} nothing {web}"), "expected an object"),
     ] {
         let message = refusal(text);

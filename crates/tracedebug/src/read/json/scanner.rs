@@ -8,6 +8,7 @@ use std::io::Read;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
 use memchr::{memchr_iter, memrchr};
+use serde::de::IgnoredAny;
 
 use super::value::Value;
 use crate::error::{Error, Fault, Place, Result};
@@ -245,7 +246,7 @@ impl<'a> Scanner<'a> {
     ) -> Result<()> {
         self.members(|json| {
             let (len, _) = json.key()?;
-            let key = unescape(&json.text[json.at - len..json.at]);
+            let key = json.unescape(len)?;
             json.colon()?;
             read(json, key).map(|()| true)
         })
@@ -273,7 +274,7 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn skip_member(&mut self) -> Result<bool> {
         if let (len, true) = self.key()?
-            && self.respell(len)
+            && self.respell(len)?
         {
             return Ok(false);
         }
@@ -282,15 +283,15 @@ impl<'a> Scanner<'a> {
     }
 
     #[cold]
-    fn respell(&mut self, len: usize) -> bool {
-        let key = unescape(&self.text[self.at - len..self.at]);
+    fn respell(&mut self, len: usize) -> Result<bool> {
+        let key = self.unescape(len)?;
         let plain = key.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
         if plain {
             self.at -= key.len() + 2;
             self.text[self.at] = b'"';
             self.text[self.at + 1..][..key.len()].copy_from_slice(&key);
         }
-        plain
+        Ok(plain)
     }
 
     #[inline(always)]
@@ -330,6 +331,17 @@ impl<'a> Scanner<'a> {
         }
         self.at = stop + usize::from(self.text[stop] == b'\\');
         Err(self.expected("the string's closing quote"))
+    }
+
+    /// The text of the string of `len` bytes that was just passed. Escapes that are well-formed
+    /// but spell no text, as half of a surrogate pair does, stay as they are.
+    #[cold]
+    fn unescape(&self, len: usize) -> Result<Vec<u8>> {
+        let quoted = &self.text[self.at - len..self.at];
+        let as_written = |_: IgnoredAny| quoted[1..len - 1].to_vec();
+        let text = serde_json::from_slice(quoted).map(String::into_bytes);
+        text.or_else(|_| serde_json::from_slice(quoted).map(as_written))
+            .map_err(|_| self.here(Fault::Json { expected: "valid escapes in the string" }))
     }
 
     /// Passes a word, and gives its length.
@@ -392,7 +404,7 @@ impl<'a> Scanner<'a> {
             b'"' => match self.string()? {
                 (len, false) => Value::Text(&self.text[self.at + 1 - len..self.at - 1]),
                 (len, true) => {
-                    self.unescaped = unescape(&self.text[self.at - len..self.at]);
+                    self.unescaped = self.unescape(len)?;
                     Value::Text(&self.unescaped)
                 }
             },
@@ -426,11 +438,4 @@ impl<'a> Scanner<'a> {
 
 const fn closing(bracket: u8) -> u8 {
     if bracket == b'{' { b'}' } else { b']' }
-}
-
-/// The text of a quoted string. If its escapes spell no text, they stay as they are.
-#[cold]
-fn unescape(quoted: &[u8]) -> Vec<u8> {
-    let as_written = |_| quoted[1..quoted.len() - 1].to_vec();
-    serde_json::from_slice(quoted).map_or_else(as_written, String::into_bytes)
 }
