@@ -4,6 +4,9 @@ mod bench;
 mod bindings;
 mod build;
 mod bundle;
+mod figures;
+mod fuzz;
+mod install;
 mod toolkit;
 
 use std::path::{Path, PathBuf};
@@ -39,12 +42,35 @@ enum Task {
         #[command(flatten)]
         extras: Extras,
     },
+    /// Write the results of a whole benchmark run into docs/performance.md
+    Figures {
+        /// The results, from `bench` or from a GPU bundle
+        #[arg(default_value = "bench.json")]
+        results: PathBuf,
+    },
     /// Pack tests, binaries and benchmarks for a GPU host that has no Rust
     GpuBundle {
         /// Only these crates, separated by commas
         filter: Option<String>,
         #[command(flatten)]
         extras: Extras,
+    },
+    /// Depend on each crate alone and install its binary, outside the checkout, and run both
+    CheckInstall {
+        /// Only these crates, separated by commas
+        filter: Option<String>,
+        /// Where the crates come from
+        #[arg(long, value_delimiter = ',', default_value = "git,package")]
+        from: Vec<install::Source>,
+    },
+    /// Fuzz the parsers (needs cargo-fuzz)
+    Fuzz {
+        /// Only targets whose name contains this, such as `fvm` or `fvm_gmsh`
+        #[arg(default_value = "")]
+        filter: String,
+        /// How long to run each
+        #[arg(long, default_value_t = 60)]
+        seconds: u32,
     },
     /// Generate the Rust for each crate's params.h (needs libclang)
     Bindings {
@@ -121,6 +147,11 @@ fn main() -> Result<()> {
         Task::GpuBundle { filter, extras } => {
             bundle::run(&sh, &crates(filter.as_deref())?, extras.data()?.as_deref(), extras.peers)
         }
+        Task::CheckInstall { filter, from } => {
+            install::run(&sh, &crates(filter.as_deref())?, &from)
+        }
+        Task::Figures { results } => figures::run(&sh, &std::path::absolute(results)?),
+        Task::Fuzz { filter, seconds } => fuzz::run(&sh, &filter, seconds),
         Task::Bindings { filter, check } => bindings::run(&sh, &crates(filter.as_deref())?, check),
     }
 }

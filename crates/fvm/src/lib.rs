@@ -22,7 +22,7 @@ pub mod vtk;
 pub use csr::Csr;
 pub use error::{Change, Defect, Error, Inflow, Result};
 pub use field::{Field, MAX_COMPONENTS, Mask};
-pub use gpu_core::{Array, Backend, Reducer};
+pub use gpu_core::{self, Array, Backend, Reducer};
 pub use linear::{Convergence, Krylov, LinearOperator, Matrix, Method, Multigrid, Tolerance};
 pub use mesh::{Block, Elements, Group, MAX_CELL_FACES, MAX_ENTRIES, Mesh, Probe, Shape};
 pub use operator::{Balance, CellValues, Condition, Operator, Snapshot};

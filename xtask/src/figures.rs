@@ -1,0 +1,139 @@
+//! Writes the measurements of a `bench.json` into the tables of `docs/performance.md`.
+//!
+//! The page holds what is not measured: the cases, their goals and floors, and reference times of
+//! peers. A row is found by its section's name and the case that it starts with.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use xshell::Shell;
+
+const PAGE: &str = "docs/performance.md";
+/// The start of the line that names the machine.
+const HARDWARE: &str = "**Measured on:**";
+/// Marks a peer's time from another run.
+const REFERENCE: char = '†';
+
+#[derive(Deserialize)]
+struct Results {
+    commit: String,
+    card: String,
+    cpu: String,
+    results: Vec<Measured>,
+}
+
+#[derive(Deserialize)]
+struct Measured {
+    case: String,
+    ms: f64,
+    peak_bytes: Option<u64>,
+    peer: Option<String>,
+    peer_ms: Option<f64>,
+}
+
+/// To `digits` significant digits, or whole, with commas between thousands.
+fn figure(value: f64, digits: i32) -> String {
+    let decimals = (digits - 1 - value.log10().floor() as i32).clamp(0, 9) as usize;
+    let mut text = format!("{value:.decimals$}");
+    let whole = text.find('.').unwrap_or(text.len());
+    (1..whole).rev().filter(|at| (whole - at) % 3 == 0).for_each(|at| text.insert(at, ','));
+    text
+}
+
+/// The number that a cell ends with.
+fn number(cell: &str) -> Option<f64> {
+    cell.trim_end_matches([REFERENCE, ' ']).rsplit(' ').next()?.replace(',', "").parse().ok()
+}
+
+fn bold_if(missed: bool, text: String) -> String {
+    if missed { format!("**{text}**") } else { text }
+}
+
+/// `None` if the line is no row of a table of cases.
+fn row(line: &str, section: &str, results: &[Measured]) -> Option<Result<String>> {
+    let cells: Vec<&str> = line.strip_prefix('|')?.split('|').map(str::trim).collect();
+    let [case, _, goal, floor, _, peer, _, wanted, ""] = cells[..] else { return None };
+    let name = format!("{section}/{}", case.strip_prefix('`')?.split('`').next()?);
+    let found = results.iter().find(|measured| measured.case == name);
+    Some(found.with_context(|| format!("`{name}` was not measured")).map(|found| {
+        let peer = match (&found.peer, found.peer_ms) {
+            (Some(name), Some(ms)) => format!("{name}, {}", figure(ms, 3)),
+            _ if number(peer).is_some() => {
+                format!("{} {REFERENCE}", peer.trim_end_matches([REFERENCE, ' ']))
+            }
+            _ => peer.into(),
+        };
+        let ms = bold_if(number(goal).is_some_and(|goal| found.ms > goal), figure(found.ms, 3));
+        let ratio = number(&peer).map(|peer| peer / found.ms).map_or(String::new(), |ratio| {
+            bold_if(number(wanted).is_some_and(|wanted| ratio < wanted), figure(ratio, 2))
+        });
+        let bytes = found.peak_bytes.filter(|_| name.contains("/gpu/"));
+        let megabytes = bytes.map_or(String::new(), |bytes| figure(bytes as f64 / 1e6, 2));
+        let cells = [case, &ms, goal, floor, &megabytes, &peer, &ratio, wanted];
+        format!("| {} |", cells.join(" | ")).replace("  ", " ")
+    }))
+}
+
+/// Fails unless every row was measured, so that the page never mixes machines.
+fn rewrite(page: &str, Results { commit, card, cpu, results }: &Results) -> Result<String> {
+    let (mut section, mut text) = ("", String::new());
+    for line in page.lines() {
+        section = line.strip_prefix("## ").unwrap_or(section);
+        text += &match row(line, section, results) {
+            Some(row) => row?,
+            None if line.starts_with(HARDWARE) => {
+                format!("{HARDWARE} {card}; {cpu}; commit {commit}.")
+            }
+            None => line.into(),
+        };
+        text.push('\n');
+    }
+    Ok(text)
+}
+
+pub(crate) fn run(sh: &Shell, results: &Path) -> Result<()> {
+    let parsed = serde_json::from_str(&sh.read_file(results)?)
+        .with_context(|| format!("{} is not a whole run on a GPU", results.display()))?;
+    Ok(sh.write_file(PAGE, rewrite(&sh.read_file(PAGE)?, &parsed)?)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BEFORE: &str = "**Measured on:** another card.
+## fvm
+| Case | ms | Goal | Floor | MB | Peer, ms | Ratio | Goal |
+|---|---|---|---|---|---|---|---|
+| `gpu/a`, large | 1 | 2,000 | 9 | 1 | Old, 5 † | 1 | 3 |
+| `cpu/b` | **7** | 0.5 | | | Other, 1.5 | 1 | 4 |
+";
+
+    fn results(second: &str) -> Results {
+        let text = format!(
+            r#"{{"commit": "abc", "card": "H100", "cpu": "Xeon", "results": [
+            {{"case": "fvm/gpu/a", "ms": 2500.4, "peak_bytes": 1577000000, "peer": "New", "peer_ms": 1e4}},
+            {{"case": "{second}", "ms": 0.41666, "peak_bytes": 5}}]}}"#
+        );
+        serde_json::from_str(&text).unwrap()
+    }
+
+    #[test]
+    fn rows_take_their_measurements_and_misses_turn_bold() {
+        let page = rewrite(BEFORE, &results("fvm/cpu/b")).unwrap();
+        let lines: Vec<&str> = page.lines().collect();
+        assert_eq!(lines[0], "**Measured on:** H100; Xeon; commit abc.");
+        assert_eq!(
+            lines[4],
+            "| `gpu/a`, large | **2,500** | 2,000 | 9 | 1,577 | New, 10,000 | 4.0 | 3 |"
+        );
+        assert_eq!(lines[5], "| `cpu/b` | 0.417 | 0.5 | | | Other, 1.5 † | **3.6** | 4 |");
+    }
+
+    #[test]
+    fn a_row_that_was_not_measured_is_an_error() {
+        let error = rewrite(BEFORE, &results("crowd/cpu/b")).unwrap_err();
+        assert!(error.to_string().contains("fvm/cpu/b"));
+    }
+}
