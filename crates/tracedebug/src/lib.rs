@@ -23,7 +23,7 @@ pub use chain::{Claim, Link};
 pub use digest::Digest;
 pub use error::{Error, Fault, Mismatch, Place, Result};
 pub use gpu::params::{Candidate, Consensus, Event, Residual, Sign, Window};
-pub use gpu_core::Backend;
+pub use gpu_core::{self, Backend};
 pub use input::Input;
 pub use learned::{
     Alarm, Diagnosis, Incident, Operation, Percentiles, Settings, SignalWindow, Suspect, Symptom,
