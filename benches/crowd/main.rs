@@ -27,7 +27,7 @@ fn main() {
                 people.into_iter().map(|[at, goal]| Person::new(at, goal)).collect();
             let (backend, model) = (case.backend(), SocialForce::default());
             let warm = || {
-                let mut simulation = Simulation::new(&backend, &plan, &model, &people).unwrap();
+                let mut simulation = Simulation::new(&backend, &plan, model, &people).unwrap();
                 simulation.advance(WARM_UP).unwrap();
                 simulation
             };

@@ -76,18 +76,6 @@ impl Default for Model {
     }
 }
 
-impl From<&CollisionFreeSpeed> for Model {
-    fn from(model: &CollisionFreeSpeed) -> Self {
-        Self::CollisionFreeSpeed(*model)
-    }
-}
-
-impl From<&SocialForce> for Model {
-    fn from(model: &SocialForce) -> Self {
-        Self::SocialForce(*model)
-    }
-}
-
 impl From<CollisionFreeSpeed> for Model {
     fn from(model: CollisionFreeSpeed) -> Self {
         Self::CollisionFreeSpeed(model)

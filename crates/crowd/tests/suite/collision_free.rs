@@ -14,7 +14,7 @@ gpu_core::backend_tests! {
             let mut people = scatter(&floor, bounds, 170, seed);
             people.iter_mut().for_each(|person| person.radius = 0.25);
             people[0].desired_speed = 2.0;
-            for state in after(backend, &plan(&floor), &model, &people, 1) {
+            for state in after(backend, &plan(&floor), model, &people, 1) {
                 let expected = oracle::collision_free(&floor, &model, &people, state.id, 0.5 + 2.0 * model.time_gap);
                 assert!(distance(state.velocity.map(f64::from), expected) < 1e-3, "{state:?} {expected:?}");
             }
@@ -25,7 +25,7 @@ gpu_core::backend_tests! {
         let plan = plan(&Floor::room([0.0, 0.0], [30.0, 4.0]));
         let model = CollisionFreeSpeed { strength: 0.0, time_step: 0.05, ..Default::default() };
         let leader = Person { desired_speed: 0.5, radius: 0.3, ..Person::new([3.0, 2.0], [29.0, 2.0]) };
-        let end = after(backend, &plan, &model, &[leader, Person::new([2.0, 2.0], leader.goal)], 90);
+        let end = after(backend, &plan, model, &[leader, Person::new([2.0, 2.0], leader.goal)], 90);
         assert!((distance(end[0].position, end[1].position) - 0.5 - 0.5 * model.time_gap).abs() < 1e-3, "{end:?}");
     }
 }

@@ -20,7 +20,7 @@ fn block(side: usize) -> (Plan, Vec<Person>) {
 fn assert_backends_agree(side: usize) {
     let ((plan, people), model) = (block(side), SocialForce::default());
     let [cpu, gpu] =
-        [Backend::cpu(), testing::cuda()].map(|on| after(&on, &plan, &model, &people, 20));
+        [Backend::cpu(), testing::cuda()].map(|on| after(&on, &plan, model, &people, 20));
     assert_eq!(gpu.len(), people.len());
     for (a, b) in cpu.iter().zip(&gpu) {
         assert!(a.id == b.id && distance(a.position, b.position) < 2e-5, "{a:?} {b:?}");
@@ -38,7 +38,7 @@ fn cuda_agrees_with_the_cpu() {
 fn cuda_agrees_with_the_cpu_on_a_large_crowd_and_repeats() {
     assert_backends_agree(300);
     let (plan, people) = block(300);
-    let run = || after(&testing::cuda(), &plan, &SocialForce::default(), &people, 1000);
+    let run = || after(&testing::cuda(), &plan, SocialForce::default(), &people, 1000);
     assert!(run() == run());
 }
 
@@ -46,8 +46,7 @@ fn cuda_agrees_with_the_cpu_on_a_large_crowd_and_repeats() {
 #[ignore = "needs a GPU"]
 fn cuda_steps_move_and_allocate_nothing() {
     let (backend, (plan, people)) = (testing::cuda(), block(10));
-    let mut simulation =
-        Simulation::new(&backend, &plan, &SocialForce::default(), &people).unwrap();
+    let mut simulation = Simulation::new(&backend, &plan, SocialForce::default(), &people).unwrap();
     let device = backend.stream().unwrap().device();
     let before = device.counters();
     simulation.advance(25).unwrap();
@@ -65,7 +64,7 @@ fn cuda_needs_at_most_160_bytes_per_person_in_a_large_crowd() {
 gpu_core::backend_tests! {
     fn a_small_budget_is_a_typed_error(backend) {
         let (backend, (plan, people)) = (backend.clone().with_memory_limit(Some(10_000)), block(20));
-        let result = Simulation::new(&backend, &plan, &SocialForce::default(), &people);
+        let result = Simulation::new(&backend, &plan, SocialForce::default(), &people);
         assert!(matches!(result, Err(Error::Device(gpu_core::Error::OutOfMemory(_)))));
     }
 }

@@ -40,7 +40,7 @@ fn assert_members_equal_lone_runs(
 gpu_core::backend_tests! {
     fn a_member_equals_its_seed_run_alone(backend) {
         let model = crowd::CollisionFreeSpeed { time_step: 0.05, ..Default::default() };
-        assert_members_equal_lone_runs(backend, (&model).into(), (4, 7.0), 3);
+        assert_members_equal_lone_runs(backend, model.into(), (4, 7.0), 3);
     }
 
     fn members_of_a_large_ensemble_equal_their_seeds_run_alone(backend) {

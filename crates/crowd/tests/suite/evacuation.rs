@@ -23,7 +23,7 @@ gpu_core::backend_tests! {
             ..Person::new([x, y], [99.0, y])
         };
         let people = [[9.505, 2.0], [9.255, 4.5], [9.705, 7.0], [11.0, 5.0], [3.0, 3.0]].map(walker);
-        let mut simulation = Simulation::new(backend, &plan, &SocialForce::default(), &people).unwrap();
+        let mut simulation = Simulation::new(backend, &plan, SocialForce::default(), &people).unwrap();
         simulation.advance(80).unwrap();
         let outcome = simulation.outcome().unwrap();
         let left: Vec<_> = outcome.departures.iter().map(|left| left.map(|left| (left.time, left.exit))).collect();

@@ -21,7 +21,7 @@ fn error(backend: &Backend, floor: &Floor, model: &SocialForce, people: &[Person
     for _ in 0..20 {
         expected = (0..people.len()).map(|i| oracle::next(floor, model, &expected, i)).collect();
     }
-    let found = after(backend, &plan(floor), model, people, 20);
+    let found = after(backend, &plan(floor), *model, people, 20);
     assert_eq!(found.len(), people.len());
     found.iter().zip(expected).map(|(a, b)| distance(a.position, b.position)).fold(0.0, f64::max)
 }
@@ -61,7 +61,7 @@ gpu_core::backend_tests! {
         people.iter_mut().for_each(|person| person.radius += 0.04);
         let error = error(backend, &floor, &model, &people);
         assert!(error < 2e-5, "{error}");
-        let [rough, smooth] = [model, SocialForce { friction: 0.0, ..model }].map(|model| after(backend, &plan(&floor), &model, &people, 20));
+        let [rough, smooth] = [model, SocialForce { friction: 0.0, ..model }].map(|model| after(backend, &plan(&floor), model, &people, 20));
         assert!(rough.iter().zip(smooth).any(|(a, b)| distance(a.position, b.position) > 1e-3));
     }
 
@@ -98,7 +98,7 @@ gpu_core::backend_tests! {
     fn a_lone_walker_relaxes_to_the_desired_speed(backend) {
         let walker = Person::new([2.0, 5.6e6 + 5.0], [90.0, 5.6e6 + 5.0]);
         let plan = plan(&Floor::room([0.0, 5.6e6], [100.0, 5.6e6 + 10.0]));
-        let state = after(backend, &plan, &SocialForce::default(), &[walker], 100)[0];
+        let state = after(backend, &plan, SocialForce::default(), &[walker], 100)[0];
         // Each step closes dt / τ = 2% of the gap to 1.34 m/s.
         let gap = 0.98_f64.powi(100);
         assert!((f64::from(state.velocity[0]) - 1.34 * (1.0 - gap)).abs() < 1e-5);
@@ -109,7 +109,7 @@ gpu_core::backend_tests! {
         let (floor, bounds) = furnished([0.0, 0.0]);
         let (model, start) = (SocialForce::default(), scatter(&floor, bounds, 100, 6));
         let mut people = start.clone();
-        assert!(crowd::step(backend, &plan(&floor), &model, &mut people).unwrap().is_empty());
+        assert!(crowd::step(backend, &plan(&floor), model, &mut people).unwrap().is_empty());
         for (index, found) in people.iter().enumerate() {
             let expected = oracle::next(&floor, &model, &start, index);
             assert!(distance(found.position, expected.position) < 2e-6);
@@ -121,15 +121,15 @@ gpu_core::backend_tests! {
     fn runs_repeat_bit_for_bit_however_they_are_divided(backend) {
         let (floor, bounds) = furnished([0.0, 0.0]);
         let (plan, model, people) = (plan(&floor), SocialForce::default(), scatter(&floor, bounds, 170, 7));
-        let mut divided = Simulation::new(backend, &plan, &model, &people).unwrap();
+        let mut divided = Simulation::new(backend, &plan, model, &people).unwrap();
         [1, 0, 12, 30, 2, 15].into_iter().for_each(|steps| divided.advance(steps).unwrap());
-        assert_eq!(divided.present().unwrap(), after(backend, &plan, &model, &people, 60));
+        assert_eq!(divided.present().unwrap(), after(backend, &plan, model, &people, 60));
     }
 
     fn new_goals_turn_people_round(backend) {
         let plan = plan(&Floor::room([0.0, 0.0], [20.0, 20.0]));
         let people = [[10.0, 15.0], [10.0, 5.0]].map(|at| Person::new(at, at));
-        let mut simulation = Simulation::new(backend, &plan, &SocialForce::default(), &people).unwrap();
+        let mut simulation = Simulation::new(backend, &plan, SocialForce::default(), &people).unwrap();
         simulation.advance(4).unwrap();
         simulation.set_goals(&[[0.0, 15.0], [20.0, 5.0]]).unwrap();
         simulation.advance(30).unwrap();
@@ -140,7 +140,7 @@ gpu_core::backend_tests! {
 
     fn an_empty_crowd_steps(backend) {
         let plan = plan(&Floor::room([0.0, 0.0], [5.0, 5.0]));
-        assert_eq!(after(backend, &plan, &SocialForce::default(), &[], 12), []);
+        assert_eq!(after(backend, &plan, SocialForce::default(), &[], 12), []);
     }
 }
 
@@ -150,9 +150,7 @@ fn the_number_of_threads_changes_nothing() {
     let people = scatter(&floor, [[0.0, 0.0], [30.0, 30.0]], 2000, 8);
     let [one, five] = [1, 5].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| {
-            after(&Backend::cpu(), &plan(&floor), &SocialForce::default(), &people, 300)
-        })
+        pool.install(|| after(&Backend::cpu(), &plan(&floor), SocialForce::default(), &people, 300))
     });
     assert_eq!(one, five);
 }

@@ -86,7 +86,7 @@ fn bad_plans_are_refused() {
 fn bad_people_and_parameters_are_refused() {
     let (plan, model) = (plan(&furnished([0.0, 0.0]).0), SocialForce::default());
     let start =
-        |model, people: &[Person]| message(Simulation::new(&Backend::cpu(), &plan, &model, people));
+        |model, people: &[Person]| message(Simulation::new(&Backend::cpu(), &plan, model, people));
     let at = |position| Person::new(position, [0.0, 0.0]);
     let good = at([1.0, 1.0]);
     for (bad, cause) in [

@@ -34,12 +34,12 @@ gpu_core::backend_tests! {
         let mut people = scatter(&floor, [[0.0, 0.0], [14.0, 14.0]], 400, 1);
         people.iter_mut().for_each(|person| person.goal = [30.0, 9.0]);
         let model = SocialForce { time_step: 0.05, ..Default::default() };
-        assert!(press(backend, &floor, &model, &people, 400) < 0.3);
+        assert!(press(backend, &floor, model, &people, 400) < 0.3);
         let rough = SocialForce { contact: 1.2e5, friction: 2.4e5, ..model };
-        assert!(press(backend, &floor, &rough, &people, 400) < 0.3);
+        assert!(press(backend, &floor, rough, &people, 400) < 0.3);
         for time_step in [0.01, 0.05] {
             let model = CollisionFreeSpeed { time_step, ..Default::default() };
-            assert!(press(backend, &floor, &model, &people, 400) < 0.3);
+            assert!(press(backend, &floor, model, &people, 400) < 0.3);
         }
     }
 
@@ -48,7 +48,7 @@ gpu_core::backend_tests! {
         let mut people = scatter(&floor, bounds, 100, 2);
         people.iter_mut().for_each(|person| person.desired_speed = 10.0);
         let model = SocialForce { time_step: 0.05, max_speed: 10.0, wall_strength: 0.0, ..Default::default() };
-        assert!(press(backend, &floor, &model, &people, 50) < 0.01);
+        assert!(press(backend, &floor, model, &people, 50) < 0.01);
     }
 
     fn nobody_slips_through_a_corner(backend) {
@@ -57,8 +57,8 @@ gpu_core::backend_tests! {
         let people = [([7.0, 7.0], [9.0, 9.0]), ([2.0, 2.0], [5.0, 5.0]), ([5.0, 3.0], [0.0, 3.0])];
         let people = people.map(|(at, goal)| Person::new(at, goal));
         let model = SocialForce { time_step: 0.05, wall_strength: 0.0, strength: 0.0, ..Default::default() };
-        press(backend, &floor, &model, &people, 50);
-        let end = after(backend, &plan(&floor), &model, &people, 50);
+        press(backend, &floor, model, &people, 50);
+        let end = after(backend, &plan(&floor), model, &people, 50);
         for (state, corner) in end.iter().zip([[8.0, 8.0], [3.0, 3.0], [4.0, 3.0]]) {
             assert!(distance(state.position, corner) < 0.02, "{state:?}");
         }
@@ -83,7 +83,7 @@ gpu_core::backend_tests! {
         let mut fine = Floor::room([0.0, 0.0], [4.0, 4.0]);
         fine.0[0].splice(1..1, (1..32).map(|i| [f64::from(i) / 8.0, 0.0]));
         let walker = [Person::new([2.0, 0.3], [3.5, -1.0])];
-        let [a, b] = [plain, fine].map(|floor| after(backend, &plan(&floor), &SocialForce::default(), &walker, 30)[0]);
+        let [a, b] = [plain, fine].map(|floor| after(backend, &plan(&floor), SocialForce::default(), &walker, 30)[0]);
         assert!(distance(a.position, b.position) < 1e-5, "{a:?} {b:?}");
     }
 }
