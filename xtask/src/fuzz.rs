@@ -15,7 +15,7 @@ pub(crate) fn run(sh: &Shell, filter: &str, seconds: u32) -> Result<()> {
     let targets: Vec<&str> = targets.lines().filter(|name| name.contains(filter)).collect();
     ensure!(!targets.is_empty(), "no target's name contains `{filter}`");
     sh.set_var("NVCC", "none");
-    // Waking threads takes longer than an input does.
+    // On one thread, an input always takes the same paths.
     sh.set_var("RAYON_NUM_THREADS", "1");
     let time = format!("-max_total_time={seconds}");
     for target in targets {
