@@ -163,15 +163,13 @@ impl<'a> Cast<'a> {
                     return Ok(());
                 };
                 let sample = |_| self.find_room(widest, ways, &Occupancy::new(), random, MAX_TRIES);
-                let samples = (0..SOURCE_SAMPLES.min(count))
-                    .map(sample)
-                    .collect::<Option<Vec<_>>>()
-                    .ok_or_else(full)?;
-                return ways.check_reach(plan, group, &samples);
+                let samples =
+                    (0..SOURCE_SAMPLES).map(sample).collect::<Option<Vec<_>>>().ok_or_else(full)?;
+                return ways.check_reach(plan, group, &samples, count);
             }
         }
         people.iter_mut().zip(&places).for_each(|(person, &at)| person.entry = Some((0.0, at)));
-        ways.check_reach(plan, group, &places)
+        ways.check_reach(plan, group, &places, count)
     }
 
     /// A random place in the person's area, clear of walls, nooks and other people.

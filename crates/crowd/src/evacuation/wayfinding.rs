@@ -142,10 +142,17 @@ impl Wayfinding {
         self.hope.guide(self.itineraries[group].legs[0], self.lattice.spot(at))
     }
 
-    /// Fails unless there is a way from each of the places to the group's first target.
-    pub(super) fn check_reach(&self, plan: &Plan, group: usize, places: &[Point]) -> Result<()> {
+    /// Fails unless there is a way from each of the places to the group's first target. The error
+    /// names no more places than the group has people.
+    pub(super) fn check_reach(
+        &self,
+        plan: &Plan,
+        group: usize,
+        places: &[Point],
+        people: usize,
+    ) -> Result<()> {
         let is_lost = |&at: &Point| self.first_guide(group, at).distance.is_infinite();
-        let lost: Vec<Point> = places.iter().copied().filter(is_lost).collect();
+        let lost: Vec<Point> = places.iter().copied().filter(is_lost).take(people).collect();
         if lost.is_empty() {
             Ok(())
         } else {

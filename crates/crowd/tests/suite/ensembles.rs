@@ -30,7 +30,7 @@ fn assert_members_equal_lone_runs(
     let evacuation = Evacuation::new(&plan, model, &[seated, Group::new(late)], None).unwrap();
     let together =
         evacuation.ensemble(backend, 5..5 + runs, |_| ControlFlow::Continue(())).unwrap();
-    assert!(together.iter().any(|run| run.evacuation_time != together[0].evacuation_time));
+    assert_ne!(together[0].evacuation_time, together[1].evacuation_time);
     for seed in [5, 4 + runs] {
         let alone = evacuation.summarise(seed, &evacuation.run(backend, seed).unwrap());
         assert_eq!(alone, together[(seed - 5) as usize]);

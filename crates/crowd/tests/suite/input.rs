@@ -188,3 +188,18 @@ fn bad_evacuations_name_the_item() {
     let tight = Evacuation::new(&door, Model::default(), &[standing(&[[2.0, 1.0]])], Some(1000));
     assert!(matches!(tight, Err(Error::Device(crowd::gpu_core::Error::OutOfMemory(_)))));
 }
+
+#[test]
+fn a_source_of_one_is_checked_all_over_its_area() {
+    let rooms = "MULTIPOLYGON (((0 0, 6 0, 6 6, 0 6, 0 0)), ((7 0, 13 0, 13 6, 7 6, 7 0)))";
+    let mut plan = Plan::new(rooms.parse().unwrap()).unwrap();
+    plan.add_exit("west", &rectangle([0.0, 0.0], [1.0, 6.0])).unwrap();
+    let area = rectangle([0.0, 0.0], [13.0, 6.0]);
+    let source = Placement::Source { count: 1, area, start: 0.0, rate: 1.0 };
+    let groups = [Group::new(source)];
+    let study = Evacuation::new(&plan, Model::default(), &groups, None).unwrap();
+    for seed in 0..10 {
+        let text = message(study.people(seed));
+        assert!(text.contains("exit `west` for 1 person at"), "{text}");
+    }
+}
