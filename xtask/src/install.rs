@@ -121,7 +121,7 @@ fn first_jobs(engine: &str) -> [&'static str; 2] {
 pub(crate) fn run(sh: &Shell, crates: &[&str], sources: &[Source]) -> Result<()> {
     let nvcc = gpu_core_build::find_nvcc();
     let kernels = nvcc.is_some();
-    let backend = if kernels && toolkit::gpu_present(sh) { "cuda" } else { "cpu" };
+    let backend = if toolkit::gpu_usable(sh) { "cuda" } else { "cpu" };
     let folder = sh.current_dir().join(FOLDER);
     sh.set_var("NVCC", nvcc.unwrap_or_else(|| "none".into()));
     sh.set_var("CARGO_TARGET_DIR", &folder);

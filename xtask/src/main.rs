@@ -126,8 +126,7 @@ fn demo(sh: &Shell, backend: &str) -> Result<()> {
 }
 
 fn validate(sh: &Shell, dir: &Path) -> Result<()> {
-    let on_gpu = (toolkit::gpu_present(sh) && gpu_core_build::find_nvcc().is_some())
-        .then_some("--include-ignored");
+    let on_gpu = toolkit::gpu_usable(sh).then_some("--include-ignored");
     sh.set_var("VALIDATION_DATA", data_folder(dir)?);
     Ok(cmd!(sh, "cargo test --workspace --no-fail-fast --test validate -- {on_gpu...}").run()?)
 }

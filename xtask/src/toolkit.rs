@@ -19,6 +19,11 @@ pub(crate) fn gpu_present(sh: &Shell) -> bool {
     cmd!(sh, "nvidia-smi --list-gpus").ignore_stderr().read().is_ok_and(|list| list.contains("GPU"))
 }
 
+/// Whether a build would have kernels, and a GPU to run them.
+pub(crate) fn gpu_usable(sh: &Shell) -> bool {
+    gpu_core_build::find_nvcc().is_some() && gpu_present(sh)
+}
+
 /// Whether the user has asked for a build without kernels.
 pub(crate) fn declined(sh: &Shell) -> bool {
     sh.var("NVCC").is_ok_and(|nvcc| nvcc == "none")

@@ -198,8 +198,7 @@ impl<'a> Run<'a> {
             && !present.is_empty()
         {
             // The heads of the queues come first, since the cause is there.
-            let remaining =
-                |person: &Presence| routes.guide(person.intent.field(), person.at).distance;
+            let remaining = |person: &Presence| person.way(routes).1;
             present.sort_by(|a, b| {
                 remaining(a).total_cmp(&remaining(b)).then(a.intent.id.cmp(&b.intent.id))
             });
