@@ -11,6 +11,7 @@
 //! }
 //! ```
 
+mod job;
 mod results;
 
 use std::env;
@@ -21,6 +22,7 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode};
 use gpu_core::Backend;
+pub use job::Job;
 use results::Row;
 
 const SAMPLES: usize = 10;
@@ -51,7 +53,7 @@ impl Suite {
     /// The middle part of the name picks the backend: `cpu`, or else the first GPU. An `auto` case
     /// runs on any machine and chooses for itself.
     pub fn case(&mut self, name: &str, body: impl FnOnce(&mut Case<'_>)) {
-        if !self.filter.split('|').any(|part| name.contains(part)) {
+        if !self.wants(name) {
             return;
         }
         let backend = match name.split('/').nth(1) {
@@ -67,7 +69,7 @@ impl Suite {
         let device = case.backend.stream().map(|stream| stream.device().clone());
         let card = device.as_ref().map(|device| device.info().name.clone());
         let peak_bytes =
-            device.map_or_else(results::peak_host_bytes, |device| Some(device.memory().peak));
+            device.map(|device| device.memory().peak).or_else(|| results::peak_host_bytes("self"));
         drop(case);
         let (peer, peer_ms) = time_peer(name).unzip();
         results::add(Row { case: name.into(), ms, peak_bytes, peer, peer_ms }, card);
@@ -78,9 +80,23 @@ impl Suite {
         if env::var_os("VALIDATION_DATA").is_some() {
             let engine = name.split('/').next().unwrap_or_default();
             self.case(name, |case| body(case, &gpu_core::testing::data(engine)));
-        } else if self.filter.split('|').any(|part| name.contains(part)) {
+        } else if self.wants(name) {
             println!("| {name:<34} | skipped: needs --data");
         }
+    }
+
+    /// Runs `body` if the filter matches `name`, which is `ENGINE/job/...`. `body` writes the
+    /// inputs and then calls the timing methods of [`Job`].
+    pub fn job(&mut self, name: &str, body: impl FnOnce(&mut Job)) {
+        if self.wants(name) {
+            let mut job = Job::new(name);
+            body(&mut job);
+            results::add_job(job.row);
+        }
+    }
+
+    fn wants(&self, name: &str) -> bool {
+        self.filter.split('|').any(|part| name.contains(part))
     }
 }
 
