@@ -1,5 +1,7 @@
 //! A vector on either backend, so that a driver is written once.
 
+use std::borrow::Cow;
+
 use bytemuck::Pod;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
@@ -107,12 +109,17 @@ impl<T: Pod + Send + Sync> Array<T> {
         }
     }
 
+    /// The elements in host memory: borrowed on the CPU, and downloaded from a GPU.
+    pub fn on_host(&self) -> Result<Cow<'_, [T]>> {
+        match &self.0 {
+            Storage::Host(values) => Ok(Cow::Borrowed(values)),
+            Storage::Device(stream, buffer) => stream.to_vec(buffer).map(Cow::Owned),
+        }
+    }
+
     /// A copy of the elements.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        match &self.0 {
-            Storage::Host(values) => Ok(values.clone()),
-            Storage::Device(stream, buffer) => stream.to_vec(buffer),
-        }
+        self.on_host().map(Cow::into_owned)
     }
 
     /// Replaces the elements with `values`.

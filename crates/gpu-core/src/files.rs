@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
+
 /// The most that [`read`] and [`read_text`] hold in memory, after decompression: 16 GiB.
 pub const MAX_INPUT_BYTES: u64 = 16 << 30;
 
@@ -53,6 +55,8 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
 }
 
 /// Replaces a file with what `write` produces. If anything fails, the old file is untouched.
+///
+/// On Linux the new file has no name until it is whole, so a killed process leaves nothing behind.
 pub fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -63,19 +67,13 @@ pub fn replace(
         writer.flush()
     };
     let replace = || {
-        let old = fs::metadata(path).ok();
         // A pipe or a device such as /dev/null must be written to, not renamed over.
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
+        if fs::metadata(path).is_ok_and(|old| !old.is_file()) {
             return write_to(&File::create(path)?);
         }
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().unwrap_or(&target);
-        let new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        old.map_or(Ok(()), |old| new.as_file().set_permissions(old.permissions()))?;
+        let new = AtomicWriteFile::open(fs::canonicalize(path).unwrap_or_else(|_| path.into()))?;
         write_to(new.as_file())?;
-        new.as_file().sync_all()?;
-        new.persist(&target)?;
-        Ok(())
+        new.commit()
     };
     replace().map_err(|source| FileError::Write { path: path.into(), source })
 }

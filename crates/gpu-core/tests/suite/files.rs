@@ -33,6 +33,22 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_process_killed_while_writing_would_leave_only_the_old_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out");
+    fs::write(&path, "old").unwrap();
+    let look = |out: &mut dyn Write| {
+        out.write_all(&[0; 100_000])?;
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+        Ok(())
+    };
+    files::replace(&path, look).unwrap();
+    assert_eq!(fs::read(&path).unwrap().len(), 100_000);
+}
+
+#[test]
 #[cfg(unix)]
 fn replacing_keeps_links_and_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
