@@ -22,10 +22,11 @@ pub(crate) fn build_peer(sh: &Shell, engine: &str) -> Result<Option<PathBuf>> {
     if source.join("Cargo.toml").exists() {
         // From its own folder, so that the peer's `.cargo/config.toml` applies.
         let _inside = sh.push_dir(&source);
-        cmd!(sh, "cargo build --release  --target-dir {target}").run()?;
+        cmd!(sh, "cargo build --release --target-dir {target}").run()?;
         sh.copy_file(target.join(format!("release/peer-{engine}")), &program)?;
     } else if source.join("peer.py").exists() {
-        sh.copy_file(source.join("peer.py"), &program)?;
+        let python = "/usr/bin/env python3";
+        cmd!(sh, "python3 -m zipapp {source} --main peer:main --python {python} --output {program}").run()?;
     } else {
         return Ok(None);
     }

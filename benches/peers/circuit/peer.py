@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
-"""Times KLay on one `circuit/` case, in f64 log space, and prints its fastest mode.
+"""Times KLay and xlog-prob on one `circuit/` case, in f64 log space, and prints the fastest mode.
 
-KLAY_MODES, a comma-separated list, limits the modes tried: compiling can take minutes.
+CIRCUIT_MODES, a comma-separated list, limits the modes tried: compiling can take minutes.
 """
 
 import gzip
@@ -13,7 +12,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +29,7 @@ WORKLOADS = {
 
 # Computes values and gradients, waits for them, and returns each row's ln Z.
 Step = Callable[[], Any]
+Mode = Callable[[], Step]
 
 
 def chain() -> bytes:
@@ -117,13 +116,35 @@ def torch_step(circuit: Any, weights: list[Any], device: str, compiled: bool) ->
 def median_ms(step: Step, ln_z: float) -> float:
     found = float(step()[0])
     if not abs(found - ln_z) < 1e-8:
-        raise ValueError(f"KLay gave ln Z = {found}, not {ln_z}")
+        raise ValueError(f"the peer gave ln Z = {found}, not {ln_z}")
     times: list[float] = []
     while len(times) < 5 or sum(times[2:]) < 0.3:
         start = time.perf_counter()
         step()
         times.append(time.perf_counter() - start)
     return 1e3 * statistics.median(times[2:])
+
+
+def xlog_step(path: Path, weights: list[Any], by_level: bool) -> Step:
+    xlog = import_module("xlog")
+    step: Step = xlog.step(xlog.Graph(path.read_text()), weights, by_level)
+    return step
+
+
+def modes(path: Path, variables: int, rows: int, device: str) -> dict[str, Mode]:
+    row, variable = np.ogrid[:rows, 1 : variables + 1]
+    p = 0.05 + 0.9 * ((7919 * variable + 104729 * row) % 1000) / 999
+    weights = [np.log(p), np.log1p(-p)]
+    found: dict[str, Mode] = {
+        "jax": lambda: jax_step(load(path), weights, device),
+        "torch": lambda: torch_step(load(path), weights, device, compiled=False),
+        "torch.compile": lambda: torch_step(load(path), weights, device, compiled=True),
+    }
+    if device == "cuda":
+        found["xlog by row"] = lambda: xlog_step(path, weights, by_level=False)
+    if device == "cuda" and rows == 1:
+        found["xlog by level"] = lambda: xlog_step(path, weights, by_level=True)
+    return found
 
 
 def time_case(case: str, folder: Path) -> tuple[float, str]:
@@ -137,20 +158,19 @@ def time_case(case: str, folder: Path) -> tuple[float, str]:
         load(folder / file).to_torch_module("log", compile=False)
         return 1e3 * (time.perf_counter() - start), "torch"
 
-    circuit = load(folder / file)
-    row, variable = np.ogrid[: int(batch), 1 : variables + 1]
-    p = 0.05 + 0.9 * ((7919 * variable + 104729 * row) % 1000) / 999
-    weights, device = [np.log(p), np.log1p(-p)], "cuda" if backend == "gpu" else "cpu"
-    modes: dict[str, Callable[[], Step]] = {
-        "jax": lambda: jax_step(circuit, weights, device),
-        "torch": lambda: torch_step(circuit, weights, device, compiled=False),
-        "torch.compile": lambda: torch_step(circuit, weights, device, compiled=True),
-    }
-    chosen = os.environ.get("KLAY_MODES", ",".join(modes)).split(",")
-    return min((median_ms(modes[mode](), ln_z), mode) for mode in chosen)
+    device = "cuda" if backend == "gpu" else "cpu"
+    possible = modes(folder / file, variables, int(batch), device)
+    chosen = os.environ.get("CIRCUIT_MODES", ",".join(possible)).split(",")
+    return min(
+        (median_ms(prepare(), ln_z), mode)
+        for mode, prepare in possible.items()
+        if mode in chosen
+    )
 
 
-if __name__ == "__main__":
+def main() -> None:
+    sys.setrecursionlimit(100_000)
     with tempfile.TemporaryDirectory() as scratch:
         ms, mode = time_case(sys.argv[1], Path(scratch))
-    print(json.dumps({"peer": f"KLay {version('klaycircuits')} ({mode})", "ms": ms}))
+    peer = "xlog-prob" if mode.startswith("xlog") else f"KLay ({mode})"
+    print(json.dumps({"peer": peer, "ms": ms}))

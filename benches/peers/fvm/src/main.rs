@@ -1,5 +1,6 @@
 //! Times mesh-sieve's residual, or its plan, on the meshes of the `fvm` benchmarks. It needs NVRTC.
-//! The conduction case times OpenFOAM instead.
+//! The conduction case times OpenFOAM instead, and the Poisson cases go to `poisson.py`, which needs
+//! `requirements.txt` installed for `python3`.
 
 #[path = "../../../fvm/cube.rs"]
 mod cube;
@@ -11,6 +12,7 @@ mod workload;
 
 use std::collections::{HashMap, HashSet};
 use std::error::Error;
+use std::process::Command;
 use std::time::Instant;
 
 use mesh::{HEXAHEDRON, Mesh, TETRAHEDRA, dot};
@@ -94,6 +96,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         "residual-hex" | "residual-upwind" | "plan" => Mesh::cube(&HEXAHEDRON, HEX_BOXES, false),
         "residual-shuffled" => Mesh::cube(&HEXAHEDRON, HEX_BOXES, true),
         "residual-tet" => Mesh::cube(&TETRAHEDRA, TET_BOXES, false),
+        "poisson-solve" | "poisson-total" => {
+            let script = include_str!("poisson.py");
+            let status = Command::new("python3").args(["-c", script, case]).status()?;
+            return if status.success() { Ok(()) } else { Err("CuPy failed".into()) };
+        }
         _ => return Ok(()),
     };
     let backend = CudaBackend::new(CudaOptions::default())?;
