@@ -4,11 +4,11 @@
 #include "walker.cuh"
 
 struct CollisionFree {
-    static constexpr bool MIXED_RADII = true, GENERAL = true;
+    static constexpr bool MIXED_RADII = true, GENERAL = true, LEAVERS = true;
 
     __device__ static Vector velocity(const StepParams& p, const Walker& me, bool) {
         const Law& law = p.law;
-        const Vector wanted = wish_of<true>(p, me.slot, me.at).velocity;
+        const auto [wanted, remaining] = wish_of<true>(p, me.slot, me.at);
         const float desired_speed = sqrtf(dot(wanted, wanted)), rank = p.ranks[me.slot];
         if (desired_speed == 0) return {0, 0};
         const Vector route = wanted * (1 / desired_speed);
@@ -17,15 +17,22 @@ struct CollisionFree {
             return theirs < rank || (theirs == rank && other.slot < me.slot);
         };
 
+        // A leaver holds up only those who follow them, so it counts only beyond the route's end.
+        const float end = (remaining - LEAVER_SLACK) * law.metre;
+        const auto is_felt = [&](const Neighbour& other) {
+            if (p.ranks[other.slot] != LEAVER) return other.felt;
+            return other.within_cutoff && dot(other.to, route) > end;
+        };
+
         // The repulsion of those with the right of way, and of the others.
         Vector first = {0, 0}, others = {0, 0};
         for_neighbours<true>(p, me, [&](const Neighbour& other) {
             const float inverse = rsqrtf(other.squared);
             const float overlap = me.radius + p.radii[other.slot] - other.squared * inverse;
             const Vector push = other.to * (exp2f(overlap * law.people.decay) * inverse);
-            const bool is_first = goes_first(other);
-            if (other.felt && is_first) first = first + push;
-            if (other.felt && !is_first) others = others + push;
+            const bool is_first = goes_first(other), felt = is_felt(other);
+            if (felt && is_first) first = first + push;
+            if (felt && !is_first) others = others + push;
         });
         first = first * -law.people.strength;
         others = others * -law.people.strength;
@@ -46,7 +53,7 @@ struct CollisionFree {
             const float share = is_first ? 1 : law.headway.squeeze;
             const float span = (me.radius + p.radii[other.slot]) * share;
             const bool in_lane = fabsf(cross(other.to, heading)) < span * law.headway.lane;
-            if (other.felt && dot(other.to, heading) > 0 && in_lane) {
+            if (is_felt(other) && dot(other.to, heading) > 0 && in_lane) {
                 free = fminf(free,
                              fmaxf(sqrtf(other.squared) - span, is_first ? 0 : law.headway.creep));
             }

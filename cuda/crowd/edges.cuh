@@ -100,7 +100,7 @@ __device__ inline bool is_blocked(const EdgeList& list, Spot from, Spot to, floa
 #pragma unroll 1
     for (uint32_t k = 0; k < list.length; ++k) {
         const Edge edge = list[k];
-        if (!is_solid(edge)) continue;
+        if (edge.kind != EDGE_WALL) continue;
         const Vector before = bearing(edge, from).away, after = bearing(edge, to).away;
         const float limit = fminf(margin * margin, dot(before, before));
         if (dot(after, after) < limit || crosses(edge, from, to)) return true;

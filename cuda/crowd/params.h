@@ -20,7 +20,8 @@ constexpr uint32_t LOG_LINES = 2;
 
 /// An edge that repels and cannot be crossed.
 constexpr uint32_t EDGE_WALL = 0;
-/// A wall inside an exit. Its face does not repel, so that a shallow exit can be reached.
+/// A wall inside an exit. It hides people as a wall does, but its face does not repel and whoever
+/// reaches it has left, so that a shallow exit works.
 constexpr uint32_t EDGE_SILL = 1;
 /// An edge of an exit.
 constexpr uint32_t EDGE_EXIT = 2;
@@ -46,6 +47,12 @@ constexpr uint8_t MARK_LANDING = 2;
 /// reach.
 constexpr int32_t GONE = 0;
 
+/// The desired speed of a leaver: somebody who has entered an exit, and walks straight on, through
+/// anything, until out of sight. Without them, the next in line would rush into an empty doorway.
+constexpr float LEAVER = -1.0f;
+/// How far short of where a route seems to end a leaver is felt, in metres.
+constexpr float LEAVER_SLACK = 0.25f;
+
 /// A point of the lattice. Within a plan, both coordinates are positive.
 struct alignas(8) Spot {
     int32_t x;
@@ -58,11 +65,12 @@ struct alignas(8) Vector {
     float y;
 };
 
-/// The part of a person that steps neither change nor show to neighbours.
+/// The part of a person that neighbours do not see. A step changes it only to make a leaver.
 struct alignas(16) Intent {
-    /// A place. In a routed run, `x` is the index of a field and `y` the first step to walk in.
+    /// A place. In a routed run, `x` is the index of a field and `y` the first step to walk in, or
+    /// a leaver's last.
     Vector goal;
-    /// In m/s.
+    /// In m/s, or `LEAVER`.
     float desired_speed;
     uint32_t id;
 };
@@ -74,7 +82,7 @@ struct alignas(16) Edge {
     /// The direction of the wall that ends at `a` if the corner juts out, else `b - a`.
     Vector before;
     uint32_t kind;
-    /// Which exit or line this belongs to.
+    /// Which exit, line or door this belongs to.
     uint32_t owner;
 };
 
@@ -168,6 +176,8 @@ struct Law {
     float time_step;
     /// The length of a step at 1 m/s.
     float travel;
+    /// The length of a metre.
+    float metre;
     /// The distance from the goal at which people start to slow down.
     float arrival;
     /// No move may bring a person's centre closer to a wall than this.
@@ -230,7 +240,7 @@ struct ReorderParams {
 struct StepParams {
     const Spot* spots;
     const float* radii;
-    const Intent* intents;
+    Intent* intents;
     /// The first slot of each cell, then the number of people at the last sort.
     const uint32_t* starts;
     const Edge* edges;
@@ -242,7 +252,7 @@ struct StepParams {
     const Vector* velocities;
     Vector* next_velocities;
     Spot* next_spots;
-    /// Each person's remaining way at the last sort. The lower has the right of way.
+    /// Each person's remaining way at the last sort, or `LEAVER`. The lower has the right of way.
     float* ranks;
     /// Columns of `capacity` entries, indexed by id.
     uint32_t* log;

@@ -37,7 +37,7 @@ __device__ inline Vector contacts(const StepParams& p, const Walker& me) {
 /// Without `MIXED`, all radii are equal. Without `FULL`, there is one run, and no route or contact.
 template <bool MIXED, bool FULL>
 struct SocialForce {
-    static constexpr bool MIXED_RADII = MIXED, GENERAL = FULL;
+    static constexpr bool MIXED_RADII = MIXED, GENERAL = FULL, LEAVERS = false;
 
     template <bool SCREENED>
     __device__ static Vector push_of_people(const StepParams& p, const Walker& me) {

@@ -9,26 +9,45 @@ static_assert(STEP_BLOCK % 32 == 0, "whole warps vote on whether walls are near"
 /// Blocks per multiprocessor for the lean kernels and the general ones. More would spill registers.
 constexpr uint32_t LEAN_BLOCKS = 10, GENERAL_BLOCKS = 7;
 
-/// Logs the lines and exits that the move crosses, and returns whether the person has left.
-__device__ inline bool log_crossings(const StepParams& p, const EdgeList& list, uint32_t id,
-                                     Spot from, Spot to) {
-    bool left = false;
+/// Logs the lines and exits that the move crosses. Returns the index in `list` of the edge that the
+/// person has left by, or `NONE`.
+__device__ inline uint32_t log_crossings(const StepParams& p, const EdgeList& list, uint32_t id,
+                                         Spot from, Spot to) {
+    uint32_t threshold = NONE;
 #pragma unroll 1
     for (uint32_t k = 0; k < list.length; ++k) {
         const Edge edge = list[k];
-        if (is_solid(edge) || edge.kind == EDGE_OPEN || !crosses(edge, from, to)) continue;
+        if (edge.kind == EDGE_WALL || edge.kind == EDGE_OPEN || !crosses(edge, from, to)) continue;
         const uint32_t number = step_number(p);
         uint32_t* entry = p.log + id;
         if (edge.kind == EDGE_LINE) {
             entry += uint64_t(LOG_LINES + edge.owner) * p.capacity;
             *entry = min(*entry, number);
-        } else if (!left) {
+        } else if (threshold == NONE) {
             entry[uint64_t(LOG_DEPARTURE) * p.capacity] = number;
             entry[uint64_t(LOG_EXIT) * p.capacity] = edge.owner;
-            left = true;
+            threshold = k;
         }
     }
-    return left;
+    return threshold;
+}
+
+__device__ inline Spot moved(Spot at, Vector velocity, const Law& law) {
+    const Vector move = velocity * law.travel;
+    return {at.x + __float2int_rn(move.x), at.y + __float2int_rn(move.y)};
+}
+
+/// Makes a leaver of the walker, who is crossing `threshold`, and returns their velocity. Past a
+/// door people speed up only gradually, so the speed is midway between theirs and the desired.
+__device__ inline Vector leave(const StepParams& p, const Walker& me, Vector velocity,
+                               const Edge& threshold) {
+    const Vector wanted = wish_of<true>(p, me.slot, me.at).velocity;
+    const Vector along = threshold.b - threshold.a;
+    const float speed = (sqrtf(dot(wanted, wanted)) + sqrtf(dot(velocity, velocity))) / 2;
+    const float steps = sqrtf(p.law.people.cutoff_squared) / (speed * p.law.travel);
+    p.intents[me.slot].desired_speed = LEAVER;
+    p.intents[me.slot].goal.y = float(step_number(p)) + steps;
+    return Vector{along.y, -along.x} * (speed * rsqrtf(dot(along, along)));
 }
 
 template <typename Model>
@@ -52,19 +71,30 @@ __device__ inline void step(const StepParams& p) {
         return;
     }
 
+    if (Model::LEAVERS && p.intents[slot].desired_speed == LEAVER) {
+        const bool in_sight = float(step_number(p)) < p.intents[slot].goal.y;
+        p.next_spots[slot] = in_sight ? moved(at, p.velocities[slot], p.law) : Spot{GONE, GONE};
+        return;
+    }
+
     const uint32_t* starts = p.starts;
     if (Model::GENERAL) starts += first_cell(p.members, p.intents[slot]);
-    Vector velocity = Model::velocity(p, Walker{slot, at, radius, starts, list, near}, screened);
-    const Vector move = velocity * p.law.travel;
-    Spot to = {at.x + __float2int_rn(move.x), at.y + __float2int_rn(move.y)};
+    const Walker me = {slot, at, radius, starts, list, near};
+    Vector velocity = Model::velocity(p, me, screened);
+    Spot to = moved(at, velocity, p.law);
 
     const float range = p.law.max_speed * p.law.travel + 2 * p.law.wall_margin;
     if (near.clearance_squared <= range * range) {
         if (is_blocked(list, at, to, p.law.wall_margin)) {
             to = at;
             velocity = {0, 0};
-        } else if (log_crossings(p, list, p.intents[slot].id, at, to)) {
-            to = {GONE, GONE};
+        } else if (const uint32_t k = log_crossings(p, list, p.intents[slot].id, at, to);
+                   k != NONE) {
+            if (Model::LEAVERS && p.routes.squares != 0) {
+                velocity = leave(p, me, velocity, list[k]);
+            } else {
+                to = {GONE, GONE};
+            }
         }
     }
     p.next_spots[slot] = to;
@@ -84,5 +114,7 @@ STEP_KERNEL(crowd_step_collision_free, GENERAL_BLOCKS, CollisionFree)
 /// Settles the right of way until the next sort.
 extern "C" __global__ void crowd_rank(const StepParams p) {
     const uint32_t slot = uint32_t(gpu_core::thread_index());
-    if (slot < p.starts[p.cells]) p.ranks[slot] = wish_of<true>(p, slot, p.spots[slot]).remaining;
+    if (slot >= p.starts[p.cells]) return;
+    const bool has_left = p.intents[slot].desired_speed == LEAVER;
+    p.ranks[slot] = has_left ? LEAVER : wish_of<true>(p, slot, p.spots[slot]).remaining;
 }

@@ -77,7 +77,8 @@ struct Neighbour {
     /// From the walker.
     Vector to;
     float squared;
-    /// Whether they are within the cutoff and not behind a wall. If not, they must have no effect.
+    bool within_cutoff;
+    /// Whether they are within the cutoff and not behind a wall.
     bool felt;
 };
 
@@ -98,17 +99,17 @@ __device__ inline void for_neighbours(const StepParams& p, const Walker& me, Vis
              left -= PAIR_BATCH, first += PAIR_BATCH) {
             Vector others[PAIR_BATCH];
             float squared[PAIR_BATCH];
-            bool felt[PAIR_BATCH];
+            bool close[PAIR_BATCH], felt[PAIR_BATCH];
 #pragma unroll
             for (int32_t k = 0; k < int32_t(PAIR_BATCH); ++k) {
                 const Vector to = others[k] = p.spots[first + k] - me.at;
                 squared[k] = fmaf(to.x, to.x, fmaf(to.y, to.y, SOFTENING));
-                felt[k] = k < left && squared[k] < p.law.people.cutoff_squared;
+                felt[k] = close[k] = k < left && squared[k] < p.law.people.cutoff_squared;
             }
             if (SCREENED) hide(me.edges, me.near.screens, me.at, others, felt);
 #pragma unroll
             for (uint32_t k = 0; k < PAIR_BATCH; ++k) {
-                visit(Neighbour{first + k, others[k], squared[k], felt[k]});
+                visit(Neighbour{first + k, others[k], squared[k], close[k], felt[k]});
             }
         }
     }

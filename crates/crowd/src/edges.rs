@@ -8,12 +8,16 @@ use crate::gpu::params::{
     CellMap, EDGE_EXIT, EDGE_LINE, EDGE_OPEN, EDGE_SILL, EDGE_WALL, Edge, Spot,
 };
 use crate::lattice::{Lattice, side};
+use crate::plan::{TOUCH, length};
 use crate::{Area, Plan};
 
 /// A wall this close to an exit, in metres, is part of it.
 const DOOR_DEPTH: f64 = 0.01;
 /// A shorter piece, in metres, is a wall that merely touches the exit.
 const MIN_DOOR_WIDTH: f64 = 0.05;
+
+/// In lattice units: enough to give a direction, and under a millimetre.
+const JAMB_DEPTH: f32 = 100.0;
 
 /// For each square metre, the edges within reach of it.
 #[derive(Clone)]
@@ -85,19 +89,27 @@ pub(crate) fn cover([a, b]: [Spot; 2], scale: f64, reach: f64) -> Vec<Spot> {
 
 fn edges_of(plan: &Plan, lattice: &Lattice) -> Vec<Edge> {
     let exits = plan.exits.iter().map(|exit| &exit.region.area);
-    let doorways: Vec<Area> =
-        exits.clone().filter_map(|exit| Area::new(&exit.polygons.buffer(DOOR_DEPTH))).collect();
+    let doorways: Vec<Doorway> = (exits.clone().enumerate())
+        .filter_map(|(owner, exit)| {
+            Some(Doorway { owner, exit, area: Area::new(&exit.polygons.buffer(DOOR_DEPTH))? })
+        })
+        .collect();
     let mut edges = Vec::new();
     for ring in rings(&plan.walkable().polygons) {
         let mut walls: Vec<Edge> = (ring.lines())
             .flat_map(|wall| split_at_doors(wall, &doorways))
-            .filter_map(|(piece, kind)| edge(lattice, piece, kind, 0))
+            .filter_map(|(piece, exit)| {
+                edge(lattice, piece, exit.map_or(EDGE_WALL, |_| EDGE_SILL), exit.unwrap_or(0))
+            })
             .collect();
         for index in 0..walls.len() {
             let previous = walls[(index + walls.len() - 1) % walls.len()];
             let wall = &mut walls[index];
             if side(previous.a, wall.a, wall.b) < 0 {
                 wall.before = previous.b - previous.a;
+            }
+            if previous.kind != wall.kind {
+                edges.push(jamb(previous, *wall));
             }
         }
         edges.append(&mut walls);
@@ -116,6 +128,23 @@ fn edges_of(plan: &Plan, lattice: &Lattice) -> Vec<Edge> {
     edges
 }
 
+/// A post where a wall and a sill meet. It repels those before the sill as a door's frame would, so
+/// that an exit drawn flat on a wall is no wider than a door. Its face is hidden in the wall.
+fn jamb(first: Edge, second: Edge) -> Edge {
+    let (at, is_start) = (second.a, second.kind == EDGE_SILL);
+    let sill = if is_start { second } else { first };
+    let along = sill.b - sill.a;
+    let depth = along * (JAMB_DEPTH / along.dot(along).sqrt());
+    let b = Spot { x: at.x + depth.y as i32, y: at.y - depth.x as i32 };
+    Edge {
+        a: at,
+        b,
+        before: if is_start { along } else { along * -1.0 },
+        kind: EDGE_WALL,
+        owner: 0,
+    }
+}
+
 fn rings(polygons: &MultiPolygon) -> impl Iterator<Item = &LineString> {
     polygons.iter().flat_map(|part| std::iter::once(part.exterior()).chain(part.interiors()))
 }
@@ -128,25 +157,42 @@ fn edge(lattice: &Lattice, line: Line, kind: u32, owner: usize) -> Option<Edge> 
     (along.dot(along) > 0.0).then_some(edge)
 }
 
-/// Cuts a wall into the pieces inside and outside the doorways, each with its kind.
-fn split_at_doors(wall: Line, doorways: &[Area]) -> Vec<(Line, u32)> {
+/// An exit, and the area within `DOOR_DEPTH` of it.
+struct Doorway<'a> {
+    owner: usize,
+    exit: &'a Area,
+    area: Area,
+}
+
+impl Doorway<'_> {
+    /// Whether the middle of `wall` faces the exit. The far side of a slit does not.
+    fn has_sill(&self, wall: Line) -> bool {
+        let (middle, along) = ((wall.start + wall.end) / 2.0, wall.delta());
+        let inwards = Coord { x: -along.y, y: along.x } / length(along);
+        let probe = Line::new(middle + inwards * TOUCH, middle + inwards * 2.0 * DOOR_DEPTH);
+        self.area.polygons.intersects(&middle) && self.exit.polygons.intersects(&probe)
+    }
+}
+
+/// Cuts a wall into pieces, and gives the exit of each that lies in a doorway.
+fn split_at_doors(wall: Line, doorways: &[Doorway]) -> Vec<(Line, Option<usize>)> {
     let bounds = wall.bounding_rect();
-    let near = || doorways.iter().filter(|doorway| doorway.bounds.intersects(&bounds));
+    let near = || doorways.iter().filter(|doorway| doorway.area.bounds.intersects(&bounds));
     let mut cuts = vec![wall.start, wall.end];
-    for outline in near().flat_map(|doorway| doorway.polygons.lines_iter()) {
+    for outline in near().flat_map(|doorway| doorway.area.polygons.lines_iter()) {
         if let Some(LineIntersection::SinglePoint { intersection, .. }) =
             line_intersection(wall, outline)
         {
             cuts.push(intersection);
         }
     }
-    let distance = |point: &Coord| (point.x - wall.start.x).hypot(point.y - wall.start.y);
+    let distance = |&point: &Coord| length(point - wall.start);
     cuts.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
     let piece = |ends: &[Coord]| {
-        let middle = (ends[0] + ends[1]) / 2.0;
+        let piece = Line::new(ends[0], ends[1]);
         let wide = cuts.len() == 2 || distance(&ends[1]) - distance(&ends[0]) > MIN_DOOR_WIDTH;
-        let is_door = wide && near().any(|doorway| doorway.polygons.intersects(&middle));
-        (Line::new(ends[0], ends[1]), if is_door { EDGE_SILL } else { EDGE_WALL })
+        let doorway = near().find(|doorway| wide && doorway.has_sill(piece));
+        (piece, doorway.map(|doorway| doorway.owner))
     };
     cuts.windows(2).map(piece).collect()
 }

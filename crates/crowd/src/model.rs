@@ -135,6 +135,7 @@ impl Model {
         let common = Law {
             time_step: self.time_step() as f32,
             travel: (self.time_step() * scale) as f32,
+            metre: scale as f32,
             arrival: (ARRIVAL * scale) as f32,
             wall_margin: (WALL_MARGIN * scale) as f32,
             ..Law::zeroed()

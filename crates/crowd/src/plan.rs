@@ -72,7 +72,7 @@ impl Plan {
         })
     }
 
-    /// Adds an exit. People leave the simulation when their centre enters it.
+    /// Adds an exit. People have left once their centre enters it.
     pub fn add_exit(&mut self, name: &str, area: &Area) -> Result<()> {
         check_size("the number of exits", self.exits.len() + 1, MAX_EXITS)?;
         if self.exit_names().any(|taken| taken == name) {

@@ -12,7 +12,7 @@ pub use path::{Route, route};
 pub(crate) use terrain::Terrain;
 pub(crate) use tiles::Tiles;
 
-use crate::gpu::params::{Guide, Intent, Spot, Vector};
+use crate::gpu::params::{Guide, Intent, LEAVER, Spot, Vector};
 
 /// One field after another, for one state of the doors.
 pub(crate) struct Routes {
@@ -41,6 +41,12 @@ impl Intent {
 
     pub(crate) fn follow(&mut self, field: usize) {
         self.goal.x = field as f32;
+    }
+
+    /// See [`LEAVER`].
+    #[inline(always)]
+    pub(crate) fn is_leaver(&self) -> bool {
+        self.desired_speed == LEAVER
     }
 
     #[inline(always)]

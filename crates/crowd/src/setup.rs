@@ -112,7 +112,8 @@ impl Crowd {
         {
             let (id, position) = (intent.id as usize, lattice.point(at));
             let velocity = [velocity.x, velocity.y];
-            states[id] = (!at.is_gone()).then_some(State { id, position, velocity });
+            states[id] =
+                (!at.is_gone() && !intent.is_leaver()).then_some(State { id, position, velocity });
         }
         states.into_iter().flatten().collect()
     }

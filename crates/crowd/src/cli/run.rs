@@ -103,7 +103,7 @@ pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
     }
 }
 
-/// Only walls limit a flow, so an exit drawn in the open passes more than a door of its size.
+/// An exit drawn in the open is entered from several sides, and passes more than a door of its size.
 fn warn_of_open_exits(plan: &crowd::Plan, run: &crowd::RunSummary) {
     /// People per metre and second that no door passes, and enough people to tell.
     const IMPLAUSIBLE: (f64, usize) = (2.8, 30);
@@ -113,7 +113,7 @@ fn warn_of_open_exits(plan: &crowd::Plan, run: &crowd::RunSummary) {
         if count >= IMPLAUSIBLE.1 && flow > IMPLAUSIBLE.0 * width {
             tracing::warn!(
                 "exit {name:?} passed {flow:.1} people per second, more than a door of {width:.1} m can; \
-                 draw the doorway into the plan, and put the exit 2 m behind it"
+                 it is as wide as its whole open outline, so put it in a doorway or behind one"
             );
         }
     }

@@ -4,16 +4,24 @@ use fearless_simd::prelude::*;
 
 use super::pairs::{Pairs, Walker};
 use super::step::Step;
-use crate::gpu::params::Vector;
+use crate::gpu::params::{LEAVER, LEAVER_SLACK, Vector};
 
-/// The velocity in this step, of somebody whose velocity would else be `wanted`.
+/// The velocity in this step, of somebody whose velocity would else be `wanted`, and who has
+/// `remaining` metres to go.
 #[inline(always)]
-pub(super) fn velocity<S: Simd>(simd: S, step: &Step, me: &Walker, wanted: Vector) -> Vector {
+pub(super) fn velocity<S: Simd>(
+    simd: S,
+    step: &Step,
+    me: &Walker,
+    (wanted, remaining): (Vector, f32),
+) -> Vector {
     let (law, desired_speed) = (&step.rules.law, wanted.dot(wanted).sqrt());
     if desired_speed == 0.0 {
         return Vector::ZERO;
     }
     let (route, zero) = (wanted * desired_speed.recip(), S::f32s::splat(simd, 0.0));
+
+    let end = (remaining - LEAVER_SLACK) * law.metre;
 
     // The repulsion of those with the right of way, and of all.
     let [mut first_x, mut first_y, mut all_x, mut all_y] = [zero; 4];
@@ -23,8 +31,9 @@ pub(super) fn velocity<S: Simd>(simd: S, step: &Step, me: &Walker, wanted: Vecto
         me,
         #[inline(always)]
         |pairs| {
+            let (pairs, first) = judge(simd, step, me, (route, end), pairs);
             let weight = pairs.weight(simd, law.people.decay);
-            let first = goes_first(simd, step, me, &pairs).select(weight, zero);
+            let first = first.select(weight, zero);
             (first_x, first_y) = (pairs.x.mul_add(first, first_x), pairs.y.mul_add(first, first_y));
             (all_x, all_y) = (pairs.x.mul_add(weight, all_x), pairs.y.mul_add(weight, all_y));
         },
@@ -47,7 +56,7 @@ pub(super) fn velocity<S: Simd>(simd: S, step: &Step, me: &Walker, wanted: Vecto
         me,
         #[inline(always)]
         |pairs| {
-            let first = goes_first(simd, step, me, &pairs);
+            let (pairs, first) = judge(simd, step, me, (route, end), pairs);
             let span = first.select(pairs.span, pairs.span * law.headway.squeeze);
             let along = pairs.x * heading.x + pairs.y * heading.y;
             let across = (pairs.x * heading.y - pairs.y * heading.x).abs();
@@ -60,11 +69,22 @@ pub(super) fn velocity<S: Simd>(simd: S, step: &Step, me: &Walker, wanted: Vecto
     heading * if heading.dot(route) < 0.0 { speed * law.headway.retreat } else { speed }
 }
 
-/// Who has the right of way over the walker.
+/// Settles who is felt, and who has the right of way over the walker.
+///
+/// A leaver holds up only those who follow them, so it counts only beyond the route's `end`.
 #[inline(always)]
-fn goes_first<S: Simd>(simd: S, step: &Step, me: &Walker, pairs: &Pairs<S>) -> S::mask32s {
+fn judge<S: Simd>(
+    simd: S,
+    step: &Step,
+    me: &Walker,
+    (route, end): (Vector, f32),
+    pairs: Pairs<S>,
+) -> (Pairs<S>, S::mask32s) {
     let ranks = S::f32s::from_slice(simd, &step.ranks[pairs.slot..pairs.slot + S::f32s::LEN]);
     let lanes = S::i32s::from_fn(simd, |lane| lane as i32);
     let (own, earlier) = (step.ranks[me.slot], lanes.simd_lt(me.slot as i32 - pairs.slot as i32));
-    ranks.simd_lt(own) | (ranks.simd_eq(own) & earlier)
+    let (leavers, beyond) =
+        (ranks.simd_eq(LEAVER), (pairs.x * route.x + pairs.y * route.y).simd_gt(end));
+    let felt = (pairs.felt & !leavers) | (leavers & pairs.within_cutoff & beyond);
+    (Pairs { felt, ..pairs }, ranks.simd_lt(own) | (ranks.simd_eq(own) & earlier))
 }

@@ -12,7 +12,7 @@ pub(super) struct Screen {
 
 impl Edge {
     #[inline(always)]
-    pub(super) fn is_solid(&self) -> bool {
+    fn is_solid(&self) -> bool {
         self.kind <= EDGE_SILL
     }
 
@@ -41,7 +41,7 @@ impl Edge {
     pub(super) fn blocks(&self, from: Spot, to: Spot, margin: f32) -> bool {
         let (before, after) = (self.bearing(from).0, self.bearing(to).0);
         let too_close = after.dot(after) < before.dot(before).min(margin * margin);
-        self.is_solid() && (too_close || self.is_crossed(from, to))
+        self.kind == EDGE_WALL && (too_close || self.is_crossed(from, to))
     }
 }
 

@@ -13,7 +13,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::gpu::params::{Intent, Vector};
+use crate::gpu::params::{Intent, LEAVER, Vector};
 use crate::model::Kind;
 use crate::setup::{Crowd, Rules, Scene, Setup};
 use crate::simulation::Engine;
@@ -69,8 +69,10 @@ impl Engine for Resident {
         if self.rules.kind == Kind::CollisionFree {
             let people =
                 (&self.crowd.spots, &self.crowd.intents).into_par_iter().with_min_len(TASK);
-            let rank =
-                |(&at, intent)| step::wish(&self.rules, &self.scene, self.steps + 1, at, intent).1;
+            let rank = |(&at, intent): (_, &Intent)| match intent.is_leaver() {
+                true => LEAVER,
+                false => step::wish(&self.rules, &self.scene, self.steps + 1, at, intent).1,
+            };
             people.map(rank).collect_into_vec(&mut self.ranks);
             self.ranks.extend([0.0; MAX_LANES]);
         }
@@ -97,7 +99,7 @@ impl Engine for Resident {
         };
         let Crowd { spots, velocities, radii, intents } = &mut self.crowd;
         let moving = (spots.par_chunks_mut(TASK), velocities.par_chunks_mut(TASK));
-        let tasks = (next.tasks(), moving, radii.par_chunks(TASK), intents.par_chunks(TASK));
+        let tasks = (next.tasks(), moving, radii.par_chunks(TASK), intents.par_chunks_mut(TASK));
         tasks.into_par_iter().enumerate().for_each(|(task, share)| {
             let (mut next, (spots, velocities), radii, intents) = share;
             dispatch!(self.level, simd => step.advance(simd, task * TASK, spots, velocities, radii, intents));

@@ -44,6 +44,7 @@ pub(super) struct Pairs<S: Simd> {
     pub(super) distance: S::f32s,
     /// The sum of both radii.
     pub(super) span: S::f32s,
+    pub(super) within_cutoff: S::mask32s,
     /// Who is within the cutoff and not behind a wall. The others must have no effect.
     pub(super) felt: S::mask32s,
 }
@@ -91,8 +92,9 @@ impl Neighbours {
                 let radius = S::f32s::from_slice(simd, &self.radius[slot..slot + width]);
                 let (x, y): (S::f32s, S::f32s) = (x.to_float(), y.to_float());
                 let squared = x.mul_add(x, y.mul_add(y, SOFTENING));
-                let mut felt =
+                let within_cutoff =
                     lanes.simd_lt((row.end - slot) as i32) & squared.simd_lt(cutoff_squared);
+                let mut felt = within_cutoff;
                 for Screen { a, b } in screens {
                     let (past_a, before_b) = (y * a.x - x * a.y, x * b.y - y * b.x);
                     let behind = (past_a + before_b).simd_gt(a.x * b.y - a.y * b.x);
@@ -104,6 +106,7 @@ impl Neighbours {
                     y,
                     distance: squared.sqrt(),
                     span: radius + own_radius,
+                    within_cutoff,
                     felt,
                 });
                 slot += width;

@@ -9,8 +9,8 @@ use super::edges::survey;
 use super::pairs::{Neighbours, Walker};
 use super::{collision_free, social_force};
 use crate::gpu::params::{
-    EDGE_EXIT, EDGE_LINE, FULL_PACE, GUIDE_UNIT, Intent, LOG_DEPARTURE, LOG_EXIT, LOG_LINES, Spot,
-    Vector,
+    EDGE_LINE, EDGE_OPEN, EDGE_WALL, Edge, FULL_PACE, GUIDE_UNIT, Intent, LEAVER, LOG_DEPARTURE,
+    LOG_EXIT, LOG_LINES, Law, Spot, Vector,
 };
 use crate::model::Kind;
 use crate::setup::{Rules, Scene};
@@ -46,7 +46,7 @@ impl Step<'_> {
         spots: &mut [Spot],
         velocities: &mut [Vector],
         radii: &[f32],
-        intents: &[Intent],
+        intents: &mut [Intent],
     ) {
         let (law, kind) = (&self.rules.law, self.rules.kind);
         let mut screens = Vec::new();
@@ -56,7 +56,7 @@ impl Step<'_> {
             let mut felt = [(Vector::ZERO, 0.0); BATCH];
             for (slot, felt) in batch.clone().zip(&mut felt) {
                 let (at, radius) = (spots[slot], radii[slot]);
-                if !at.is_gone() {
+                if !at.is_gone() && !intents[slot].is_leaver() {
                     let (walls, clearance_squared) =
                         survey(&self.scene.edges, law, at, radius, &mut screens);
                     let rows = self.rows_in_reach(at, &mut rows);
@@ -69,9 +69,8 @@ impl Step<'_> {
                         walls,
                     };
                     let result = if kind == Kind::CollisionFree {
-                        let wanted =
-                            wish(self.rules, self.scene, self.number, at, &intents[slot]).0;
-                        collision_free::velocity(simd, self, &me, wanted)
+                        let wish = wish(self.rules, self.scene, self.number, at, &intents[slot]);
+                        collision_free::velocity(simd, self, &me, wish)
                     } else {
                         social_force::push(simd, self, &me)
                     };
@@ -79,8 +78,12 @@ impl Step<'_> {
                 }
             }
             for (slot, (result, clearance_squared)) in batch.zip(felt) {
-                let (at, intent) = (spots[slot], &intents[slot]);
-                if !at.is_gone() {
+                let (at, intent) = (spots[slot], &mut intents[slot]);
+                if intent.is_leaver() {
+                    let in_sight = (self.number as f32) < intent.goal.y;
+                    spots[slot] =
+                        if in_sight { moved(at, velocities[slot], law) } else { Spot::GONE };
+                } else if !at.is_gone() {
                     let velocity = if kind == Kind::CollisionFree {
                         result
                     } else {
@@ -88,7 +91,7 @@ impl Step<'_> {
                         social_force::accelerate(law, velocities[slot], wanted, result)
                     };
                     (spots[slot], velocities[slot]) =
-                        self.walk(at, velocity, intent.id, clearance_squared);
+                        self.walk(at, velocity, intent, clearance_squared);
                 }
             }
         }
@@ -117,42 +120,61 @@ impl Step<'_> {
         &self,
         from: Spot,
         velocity: Vector,
-        id: u32,
+        intent: &mut Intent,
         clearance_squared: f32,
     ) -> (Spot, Vector) {
         let law = &self.rules.law;
-        let shift = velocity * law.travel;
-        let whole = |units: f32| units.round_ties_even() as i32;
-        let to = Spot { x: from.x + whole(shift.x), y: from.y + whole(shift.y) };
+        let to = moved(from, velocity, law);
         let range = law.max_speed * law.travel + 2.0 * law.wall_margin;
         if clearance_squared <= range * range {
             if self.scene.edges.near(from).any(|edge| edge.blocks(from, to, law.wall_margin)) {
                 return (from, Vector::ZERO);
             }
-            if self.log_crossings(id, from, to) {
-                return (Spot::GONE, velocity);
+            if let Some(threshold) = self.log_crossings(intent.id, from, to) {
+                return match self.rules.kind == Kind::CollisionFree && self.scene.routes.is_some() {
+                    true => (to, self.leave(from, velocity, intent, threshold)),
+                    false => (Spot::GONE, velocity),
+                };
             }
         }
         (to, velocity)
     }
 
-    /// Logs the lines and exits that the move crosses, and returns whether the person has left.
-    fn log_crossings(&self, id: u32, from: Spot, to: Spot) -> bool {
+    /// Makes a leaver of somebody who is crossing `threshold`, and returns their velocity. Past a
+    /// door people speed up only gradually, so the speed is midway between theirs and the desired.
+    fn leave(&self, at: Spot, velocity: Vector, intent: &mut Intent, threshold: &Edge) -> Vector {
+        let (law, along) = (&self.rules.law, threshold.b - threshold.a);
+        let wanted = wish(self.rules, self.scene, self.number, at, intent).0;
+        let speed = wanted.dot(wanted).sqrt().midpoint(velocity.dot(velocity).sqrt());
+        let steps = law.people.cutoff_squared.sqrt() / (speed * law.travel);
+        (intent.desired_speed, intent.goal.y) = (LEAVER, self.number as f32 + steps);
+        Vector { x: along.y, y: -along.x } * (speed / along.dot(along).sqrt())
+    }
+
+    /// Logs the lines and exits that the move crosses, and returns the edge that the person has left by.
+    fn log_crossings(&self, id: u32, from: Spot, to: Spot) -> Option<&Edge> {
         let entry = |column: u32| &self.log[column as usize * self.entered + id as usize];
-        let mut left = false;
+        let mut threshold = None;
+        let counts = |edge: &&Edge| edge.kind != EDGE_WALL && edge.kind != EDGE_OPEN;
         for edge in
-            self.scene.edges.near(from).filter(|edge| !edge.is_solid() && edge.is_crossed(from, to))
+            self.scene.edges.near(from).filter(counts).filter(|edge| edge.is_crossed(from, to))
         {
             if edge.kind == EDGE_LINE {
                 entry(LOG_LINES + edge.owner).fetch_min(self.number, Ordering::Relaxed);
-            } else if edge.kind == EDGE_EXIT && !left {
+            } else if threshold.is_none() {
                 entry(LOG_DEPARTURE).store(self.number, Ordering::Relaxed);
                 entry(LOG_EXIT).store(edge.owner, Ordering::Relaxed);
-                left = true;
+                threshold = Some(edge);
             }
         }
-        left
+        threshold
     }
+}
+
+#[inline(always)]
+fn moved(from: Spot, velocity: Vector, law: &Law) -> Spot {
+    let (shift, whole) = (velocity * law.travel, |units: f32| units.round_ties_even() as i32);
+    Spot { x: from.x + whole(shift.x), y: from.y + whole(shift.y) }
 }
 
 /// The velocity in step `number` if nothing were in the way, and a measure of the remaining way.

@@ -16,25 +16,21 @@ pub(super) struct Presence {
 }
 
 impl Presence {
-    /// Those who have not left, in their order.
+    /// Those of each run who have not left, then the leavers of all runs, each in their order.
     pub(super) fn by_run(crowd: &Crowd, people_each: usize, runs: usize) -> Vec<Vec<Self>> {
-        let mut present = vec![Vec::new(); runs];
+        let mut lists = vec![Vec::new(); runs + 1];
         for (slot, &at) in crowd.spots.iter().enumerate().filter(|(_, at)| !at.is_gone()) {
             let (velocity, radius, intent) =
                 (crowd.velocities[slot], crowd.radii[slot], crowd.intents[slot]);
-            present[(intent.id / people_each as u32) as usize].push(Self {
-                at,
-                velocity,
-                radius,
-                intent,
-            });
+            let list = if intent.is_leaver() { runs } else { intent.id as usize / people_each };
+            lists[list].push(Self { at, velocity, radius, intent });
         }
-        present
+        lists
     }
 
-    pub(super) fn together(runs: &[Vec<Self>]) -> Crowd {
+    pub(super) fn together(lists: &[Vec<Self>]) -> Crowd {
         let mut crowd = Crowd::default();
-        runs.iter().for_each(|present| Self::append(present, &mut crowd));
+        lists.iter().for_each(|present| Self::append(present, &mut crowd));
         crowd
     }
 

@@ -16,7 +16,7 @@ pub const LOG_EXIT: u32 = 1;
 pub const LOG_LINES: u32 = 2;
 #[doc = " An edge that repels and cannot be crossed."]
 pub const EDGE_WALL: u32 = 0;
-#[doc = " A wall inside an exit. Its face does not repel, so that a shallow exit can be reached."]
+#[doc = " A wall inside an exit. It hides people as a wall does, but its face does not repel and whoever\n reaches it has left, so that a shallow exit works."]
 pub const EDGE_SILL: u32 = 1;
 #[doc = " An edge of an exit."]
 pub const EDGE_EXIT: u32 = 2;
@@ -38,6 +38,10 @@ pub const MARK_NOOK: u8 = 1;
 pub const MARK_LANDING: u8 = 2;
 #[doc = " Both coordinates of somebody who has left: the lattice's corner, which is out of anybody's\n reach."]
 pub const GONE: i32 = 0;
+#[doc = " The desired speed of a leaver: somebody who has entered an exit, and walks straight on, through\n anything, until out of sight. Without them, the next in line would rush into an empty doorway."]
+pub const LEAVER: f32 = -1.0;
+#[doc = " How far short of where a route seems to end a leaver is felt, in metres."]
+pub const LEAVER_SLACK: f32 = 0.25;
 #[doc = " A point of the lattice. Within a plan, both coordinates are positive."]
 #[repr(C)]
 #[repr(align(8))]
@@ -68,14 +72,14 @@ const _: () = {
     ["Offset of field: Vector::x"][::std::mem::offset_of!(Vector, x) - 0usize];
     ["Offset of field: Vector::y"][::std::mem::offset_of!(Vector, y) - 4usize];
 };
-#[doc = " The part of a person that steps neither change nor show to neighbours."]
+#[doc = " The part of a person that neighbours do not see. A step changes it only to make a leaver."]
 #[repr(C)]
 #[repr(align(16))]
 #[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
 pub struct Intent {
-    #[doc = " A place. In a routed run, `x` is the index of a field and `y` the first step to walk in."]
+    #[doc = " A place. In a routed run, `x` is the index of a field and `y` the first step to walk in, or\n a leaver's last."]
     pub goal: Vector,
-    #[doc = " In m/s."]
+    #[doc = " In m/s, or `LEAVER`."]
     pub desired_speed: f32,
     pub id: u32,
 }
@@ -98,7 +102,7 @@ pub struct Edge {
     #[doc = " The direction of the wall that ends at `a` if the corner juts out, else `b - a`."]
     pub before: Vector,
     pub kind: u32,
-    #[doc = " Which exit or line this belongs to."]
+    #[doc = " Which exit, line or door this belongs to."]
     pub owner: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
@@ -283,6 +287,8 @@ pub struct Law {
     pub time_step: f32,
     #[doc = " The length of a step at 1 m/s."]
     pub travel: f32,
+    #[doc = " The length of a metre."]
+    pub metre: f32,
     #[doc = " The distance from the goal at which people start to slow down."]
     pub arrival: f32,
     #[doc = " No move may bring a person's centre closer to a wall than this."]
@@ -290,7 +296,7 @@ pub struct Law {
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of Law"][::std::mem::size_of::<Law>() - 88usize];
+    ["Size of Law"][::std::mem::size_of::<Law>() - 92usize];
     ["Alignment of Law"][::std::mem::align_of::<Law>() - 4usize];
     ["Offset of field: Law::people"][::std::mem::offset_of!(Law, people) - 0usize];
     ["Offset of field: Law::walls"][::std::mem::offset_of!(Law, walls) - 12usize];
@@ -299,8 +305,9 @@ const _: () = {
     ["Offset of field: Law::max_speed"][::std::mem::offset_of!(Law, max_speed) - 68usize];
     ["Offset of field: Law::time_step"][::std::mem::offset_of!(Law, time_step) - 72usize];
     ["Offset of field: Law::travel"][::std::mem::offset_of!(Law, travel) - 76usize];
-    ["Offset of field: Law::arrival"][::std::mem::offset_of!(Law, arrival) - 80usize];
-    ["Offset of field: Law::wall_margin"][::std::mem::offset_of!(Law, wall_margin) - 84usize];
+    ["Offset of field: Law::metre"][::std::mem::offset_of!(Law, metre) - 80usize];
+    ["Offset of field: Law::arrival"][::std::mem::offset_of!(Law, arrival) - 84usize];
+    ["Offset of field: Law::wall_margin"][::std::mem::offset_of!(Law, wall_margin) - 88usize];
 };
 #[doc = " Runs that share the arrays. Each has its own range of ids and of cells."]
 #[repr(C)]
@@ -445,7 +452,7 @@ const _: () = {
 pub struct StepParams {
     pub spots: *const Spot,
     pub radii: *const f32,
-    pub intents: *const Intent,
+    pub intents: *mut Intent,
     #[doc = " The first slot of each cell, then the number of people at the last sort."]
     pub starts: *const u32,
     pub edges: *const Edge,
@@ -457,7 +464,7 @@ pub struct StepParams {
     pub velocities: *const Vector,
     pub next_velocities: *mut Vector,
     pub next_spots: *mut Spot,
-    #[doc = " Each person's remaining way at the last sort. The lower has the right of way."]
+    #[doc = " Each person's remaining way at the last sort, or `LEAVER`. The lower has the right of way."]
     pub ranks: *mut f32,
     #[doc = " Columns of `capacity` entries, indexed by id."]
     pub log: *mut u32,
@@ -500,14 +507,14 @@ const _: () = {
     ["Offset of field: StepParams::routes"][::std::mem::offset_of!(StepParams, routes) - 104usize];
     ["Offset of field: StepParams::law"][::std::mem::offset_of!(StepParams, law) - 136usize];
     ["Offset of field: StepParams::members"]
-        [::std::mem::offset_of!(StepParams, members) - 224usize];
-    ["Offset of field: StepParams::map"][::std::mem::offset_of!(StepParams, map) - 232usize];
+        [::std::mem::offset_of!(StepParams, members) - 228usize];
+    ["Offset of field: StepParams::map"][::std::mem::offset_of!(StepParams, map) - 236usize];
     ["Offset of field: StepParams::edge_map"]
-        [::std::mem::offset_of!(StepParams, edge_map) - 248usize];
-    ["Offset of field: StepParams::cells"][::std::mem::offset_of!(StepParams, cells) - 264usize];
+        [::std::mem::offset_of!(StepParams, edge_map) - 252usize];
+    ["Offset of field: StepParams::cells"][::std::mem::offset_of!(StepParams, cells) - 268usize];
     ["Offset of field: StepParams::capacity"]
-        [::std::mem::offset_of!(StepParams, capacity) - 268usize];
-    ["Offset of field: StepParams::reach"][::std::mem::offset_of!(StepParams, reach) - 272usize];
-    ["Offset of field: StepParams::period"][::std::mem::offset_of!(StepParams, period) - 276usize];
-    ["Offset of field: StepParams::age"][::std::mem::offset_of!(StepParams, age) - 280usize];
+        [::std::mem::offset_of!(StepParams, capacity) - 272usize];
+    ["Offset of field: StepParams::reach"][::std::mem::offset_of!(StepParams, reach) - 276usize];
+    ["Offset of field: StepParams::period"][::std::mem::offset_of!(StepParams, period) - 280usize];
+    ["Offset of field: StepParams::age"][::std::mem::offset_of!(StepParams, age) - 284usize];
 };

@@ -41,14 +41,15 @@ impl Memory {
     fn launch(&mut self, stream: &Stream, kernel: &Kernel<StepParams>, age: u32) -> Result<()> {
         let ([spots, next_spots], [details, spare]) = (&mut self.spots, &mut self.details);
         // SAFETY: slots are below the count that the sort left in `starts`, and the arrays' padding
-        // covers the last batch of a row. Nobody leaves the plan, and the lattice's margin exceeds
-        // any reach, so cells are within both tables. The log has a column for every line. Each
-        // intent names one of the fields, and an empty entry of the tile table leads to square zero.
+        // covers the last batch of a row. Only leavers go outside the plan, by one reach, and they
+        // search for nobody. The lattice's margin exceeds any reach, so cells are within both tables.
+        // The log has a column for every line. Each intent names one of the fields, and an empty
+        // entry of the tile table leads to square zero.
         unsafe {
             stream.launch(kernel, Grid::covering(self.bound, STEP_BLOCK), |b| StepParams {
                 spots: b.read(&*spots),
                 radii: b.read(&details.radii),
-                intents: b.read(&details.intents),
+                intents: b.write(&mut details.intents),
                 starts: b.read(&self.starts),
                 edges: b.read(&self.edges),
                 edge_starts: b.read(&self.edge_starts),

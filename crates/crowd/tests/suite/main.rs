@@ -6,6 +6,7 @@ mod collision_free;
 mod device;
 mod ensembles;
 mod evacuation;
+mod exits;
 mod forces;
 mod input;
 mod oracle;

@@ -36,7 +36,7 @@ pub(super) const CASES: [Case; 11] = [
     },
     Case {
         name: "IMO 4",
-        set_up: "100 people in a room of 8 × 5 m with a 1 m door, with the IMO parameters",
+        set_up: "100 people in a room of 8 × 5 m with a 1 m door, with the IMO parameters; the exit 2 m behind the door, then in it",
         criterion: "at most 1.33 per second",
         check: door_cap,
     },
@@ -147,8 +147,12 @@ fn fundamental_diagram(trial: &mut Trial) -> Verdict {
 
 fn door_cap(trial: &mut Trial) -> Verdict {
     let room = room_with_passage([8.0, 5.0], 1.0, 0.2) + &scattered(100, [0.0, 0.0], [8.0, 5.0]);
-    let flow = trial.flow("parameters = \"imo\"\n".to_owned() + &room)?;
-    Ok((format!("{flow:.2} per second"), flow <= 1.33))
+    all([String::new(), exit("door", [8.0, 2.0], [8.2, 3.0])].into_iter().map(|nearer| {
+        let outcome = trial.run(format!("parameters = \"imo\"\n{room}{nearer}"))?;
+        let times = outcome.departures.iter().map(|left| left.map_or(f64::NAN, |left| left.time));
+        let flow = 99.0 / (outcome.end_time - times.fold(f64::MAX, f64::min));
+        Ok((format!("{flow:.2} per second"), outcome.exited() == 100 && flow <= 1.33))
+    }))
 }
 
 fn pre_movement(trial: &mut Trial) -> Verdict {
