@@ -34,6 +34,9 @@ pub(crate) fn run(sh: &Shell, crates: &[&str], data: Option<&Path>, peers: bool)
         arguments +=
             &format!(" --features benches/{engine},{engine}/cli --bench {engine} --bin {engine}");
     }
+    if engines.len() == ENGINES.len() {
+        arguments += " --package tests";
+    }
     if data.is_some() && !engines.is_empty() {
         arguments += " --test validate";
     }

@@ -217,14 +217,14 @@ impl Backend {
 
 /// The machine's memory and swap, or the container's if that is less, where the system tells.
 fn host_memory() -> Option<u64> {
-    static BYTES: LazyLock<u64> = LazyLock::new(|| {
-        let mut system = sysinfo::System::new();
+    static BYTES: LazyLock<Option<u64>> = LazyLock::new(|| {
+        let mut system = sysinfo::System::new().ok()?;
         system.refresh_memory();
         let memory =
             system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
-        memory + system.total_swap()
+        Some(memory + system.total_swap()).filter(|&bytes| bytes > 0)
     });
-    (*BYTES > 0).then(|| *BYTES)
+    *BYTES
 }
 
 impl fmt::Display for Backend {

@@ -130,6 +130,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         times.sort();
         time = times[SAMPLES / 2];
     }
-    println!(r#"{{"peer": "mesh-sieve 4.0.1", "ms": {}}}"#, time.as_secs_f64() * 1e3);
+    println!(r#"{{"peer": "mesh-sieve 4.0.2", "ms": {}}}"#, time.as_secs_f64() * 1e3);
     Ok(())
 }

@@ -77,6 +77,7 @@ impl Report {
 #[derive(Debug)]
 pub struct Session {
     options: Options,
+    json: bool,
     chosen: RefCell<Option<Backend>>,
 }
 
@@ -92,6 +93,11 @@ impl Session {
     /// The value of `--memory-limit`.
     pub fn memory_limit(&self) -> Option<u64> {
         self.options.memory_limit
+    }
+
+    /// Whether a report's fields will be printed. If not, a long list can be left out of them.
+    pub fn prints_json(&self) -> bool {
+        self.json
     }
 
     /// A progress bar on standard error, drawn only on a terminal and cleared when dropped.
@@ -115,7 +121,7 @@ pub fn run(common: &Common, command: impl FnOnce(&Session) -> Result<Report, Fai
         .init();
     let options =
         Options { request: common.backend, memory_limit: common.memory_limit.map(|size| size.0) };
-    let session = Session { options, chosen: RefCell::new(None) };
+    let session = Session { options, json: common.json, chosen: RefCell::new(None) };
     let outcome = match common.threads {
         Some(threads) => rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global(),
         None => Ok(()),
