@@ -78,7 +78,8 @@ impl FromStr for Area {
 
     fn from_str(text: &str) -> Result<Self> {
         check_syntax(text)?;
-        let wkt = wkt::Wkt::<f64>::from_str(text).map_err(AreaError::Structure)?;
+        let wkt = wkt::Wkt::<f64>::from_str(text)
+            .map_err(|error| AreaError::Structure(error.to_string()))?;
         let geometry = Geometry::try_from(wkt).map_err(|_| AreaError::NotPolygon)?;
         check_size("the number of vertices", geometry.coords_count(), MAX_VERTICES)?;
         let parts = polygons_of(&geometry)?;

@@ -81,7 +81,7 @@ pub enum Error {
     Interrupted(Box<Outcome>),
     /// The GPU failed, or has too little memory.
     #[error(transparent)]
-    Device(#[from] gpu_core::Error),
+    Backend(#[from] gpu_core::Error),
 }
 
 /// Why WKT text is not a valid area.
@@ -94,7 +94,7 @@ pub enum AreaError {
     Syntax { line: usize, column: usize, cause: &'static str },
     /// A fault in the structure of the text.
     #[error("not a WKT POLYGON, MULTIPOLYGON or GEOMETRYCOLLECTION: {0}")]
-    Structure(&'static str),
+    Structure(String),
     /// Points and lines enclose nothing.
     #[error("the geometry holds points or lines; draw a wall as a hole in a polygon")]
     NotPolygon,

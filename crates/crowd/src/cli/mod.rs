@@ -14,8 +14,8 @@ use gpu_core::files::FileError;
 
 /// A fault of the job or of its input.
 fn failure(error: crowd::Error) -> Failure {
-    use crowd::Error::{Device, Interrupted, Stalled};
-    if matches!(error, Device(_) | Interrupted(_) | Stalled(_)) {
+    use crowd::Error::{Backend, Interrupted, Stalled};
+    if matches!(error, Backend(_) | Interrupted(_) | Stalled(_)) {
         Failure::job(error)
     } else {
         Failure::input(error)

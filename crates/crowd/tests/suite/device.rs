@@ -65,6 +65,6 @@ gpu_core::backend_tests! {
     fn a_small_budget_is_a_typed_error(backend) {
         let (backend, (plan, people)) = (backend.clone().with_memory_limit(Some(10_000)), block(20));
         let result = Simulation::new(&backend, &plan, SocialForce::default(), &people);
-        assert!(matches!(result, Err(Error::Device(gpu_core::Error::OutOfMemory(_)))));
+        assert!(matches!(result, Err(Error::Backend(gpu_core::Error::OutOfMemory(_)))));
     }
 }

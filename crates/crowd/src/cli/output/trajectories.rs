@@ -20,6 +20,9 @@ const SCHEMA: &str = "
     CREATE TABLE geometry (hash INTEGER NOT NULL, wkt TEXT NOT NULL);
     CREATE TABLE frame_data (frame INTEGER NOT NULL, geometry_hash INTEGER NOT NULL);";
 
+/// Rows that one statement inserts, which spreads its fixed cost.
+const BATCH: usize = 64;
+
 pub(super) struct Trajectories {
     database: Connection,
     file: NamedTempFile,
@@ -62,20 +65,43 @@ impl Trajectories {
     pub(super) fn add(&mut self, present: impl Iterator<Item = State>) -> Result<(), FileError> {
         let frame = self.frames;
         self.frames += 1;
+        let present: Vec<State> = present.collect();
+        let (batches, rest) = present.as_chunks::<BATCH>();
         let write = || {
-            let mut insert =
-                self.database.prepare("INSERT INTO trajectory_data VALUES (?, ?, ?, ?, ?, ?)")?;
-            for State { id, position: [x, y], velocity: [u, v] } in present {
+            self.insert(frame, batches.as_flattened(), BATCH)?;
+            self.insert(frame, rest, 1)?;
+            self.database.execute("INSERT INTO frame_data VALUES (?, 0)", [frame])
+        };
+        write().map(drop).map_err(|error| fault(&self.path, error))
+    }
+
+    /// Inserts the states, `each` to a statement.
+    fn insert(&self, frame: i64, states: &[State], each: usize) -> rusqlite::Result<()> {
+        if states.is_empty() {
+            return Ok(());
+        }
+        let rows = vec!["(?1, ?, ?, ?, ?, ?)"; each].join(", ");
+        let mut insert =
+            self.database.prepare(&format!("INSERT INTO trajectory_data VALUES {rows}"))?;
+        insert.raw_bind_parameter(1, frame)?;
+        for states in states.chunks(each) {
+            for (&State { id, position: [x, y], velocity: [u, v] }, first) in
+                states.iter().zip((2..).step_by(5))
+            {
                 let [u, v] = if u == 0.0 && v == 0.0 {
                     [1.0, 0.0]
                 } else {
                     [u, v].map(|part| part / u.hypot(v))
                 };
-                insert.execute(params![frame, id as i64, x, y, u, v])?;
+                // The columns' types turn the id back into an integer.
+                for (value, index) in [id as f64, x, y, u.into(), v.into()].into_iter().zip(first..)
+                {
+                    insert.raw_bind_parameter::<usize, _>(index, value)?;
+                }
             }
-            self.database.execute("INSERT INTO frame_data VALUES (?, 0)", [frame])
-        };
-        write().map(drop).map_err(|error| fault(&self.path, error))
+            insert.raw_execute()?;
+        }
+        Ok(())
     }
 
     pub(super) fn finish(self) -> Result<(), FileError> {

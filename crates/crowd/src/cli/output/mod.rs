@@ -132,13 +132,13 @@ impl<'a> Recorder<'a> {
         write("report.html", &|file| {
             // In JSON a `<` occurs only within strings, where the escape means the same.
             let (style, data) =
-                (include_str!("output/style.css"), data.to_string().replace('<', "\\u003c"));
+                (include_str!("style.css"), data.to_string().replace('<', "\\u003c"));
             write!(
                 file,
-                include_str!("output/report.html"),
+                include_str!("report.html"),
                 style = style,
                 data = data,
-                script = include_str!("output/report.js")
+                script = include_str!("report.js")
             )
         })?;
         write("summary.json", &|file| {

@@ -241,8 +241,8 @@ fn page(findings: &[Finding], backend: &Backend, seed: u64) -> String {
             writeln!(scenarios, "<details><summary>{}</summary>{texts}</details>", finding.name);
     }
     format!(
-        include_str!("verify/page.html"),
-        style = include_str!("output/style.css"),
+        include_str!("page.html"),
+        style = include_str!("../output/style.css"),
         version = env!("CARGO_PKG_VERSION"),
         passed = findings.iter().filter(|finding| finding.passed).count(),
         total = findings.len(),
