@@ -1,10 +1,14 @@
-// The learned pipeline's work on each span: it becomes a key, and equal keys are counted.
+// The learned pipeline's work on each span: counting it for the norms, and judging it by them.
 #include "common.cuh"
 
 namespace {
 
 __device__ uint64_t class_key(const Span& span) {
     return uint64_t{span.service} << 32 | uint32_t{span.operation} << 16 | span.callee;
+}
+
+__device__ uint32_t signal_of(const Span& span) {
+    return uint32_t{span.service} << 16 | span.callee;
 }
 
 __device__ uint64_t shape_key(const Span& span) {
@@ -82,31 +86,38 @@ extern "C" __global__ void tracedebug_judge(const JudgeParams p) {
                  (span.flags & ERRED_FIRST ? FAILED : 0) | (is_odd(p, span) ? ODD : 0);
 }
 
-/// The first span of a signal in a trace gathers the marks of the rest. The others get a key
-/// above every observation's.
-extern "C" __global__ void tracedebug_observe(const ObserveParams p) {
+extern "C" __global__ void tracedebug_start_keys(const ArrangeParams p) {
     const uint64_t i = gpu_core::thread_index();
     if (i >= p.count) return;
-    const uint32_t flags = p.marks[i] >> MARK_BITS;
-    if (!(flags & OPENS_SIGNAL)) {
-        p.keys[i] = uint64_t{1} << p.layout.key_bits;
-        return;
-    }
+    p.keys[i] = p.spans[i].trace_start_ns;
+    p.order[i] = i;
+}
+
+/// A span that does not open its signal gets a key above every signal's.
+extern "C" __global__ void tracedebug_signal_keys(const ArrangeParams p) {
+    const uint64_t i = gpu_core::thread_index();
+    if (i >= p.count) return;
+    const Span& span = p.spans[p.order[i]];
+    p.keys[i] = span.flags & OPENS_SIGNAL ? signal_of(span) : UINT32_MAX;
+}
+
+/// The first span of a signal in a trace gathers the marks of the rest.
+extern "C" __global__ void tracedebug_observe(const ObserveParams p) {
+    const uint64_t slot = gpu_core::thread_index();
+    if (slot >= p.observation_count) return;
+    const uint32_t i = p.order[slot];
     const Span span = p.spans[i];
     // Errors and shapes count for the service, whichever of its spans has them.
     const uint32_t service_marks = span.callee == NO_CALLEE ? FAILED | ODD : 0;
     const uint32_t last = span.callee == NO_CALLEE ? OPENS_SERVICE : OPENS_SIGNAL;
     uint32_t wanted = SLOW | STALLED | service_marks, marks = p.marks[i] & wanted;
-    for (uint64_t j = i + 1; j < p.count; ++j) {
+    for (uint32_t j = i + 1; j < p.span_count; ++j) {
         const uint32_t next = p.marks[j];
         if (next >> MARK_BITS & last) break;
         if (next >> MARK_BITS & OPENS_SIGNAL) wanted = service_marks;
         marks |= next & wanted;
     }
-    const uint32_t pair = uint32_t{span.service} << 16 | span.callee;
-    const uint64_t signal = search(p.signal_count, [&](uint32_t k) { return p.signals[k] < pair; });
-    const uint64_t window = span.trace_start_ns / p.layout.window_ns - p.layout.first_window;
-    p.keys[i] = (signal << p.layout.window_bits | window) << MARK_BITS | marks;
+    p.observations[slot] = {span.trace_start_ns, signal_of(span), marks};
 }
 
 extern "C" __global__ void tracedebug_heads(const HeadsParams p) {

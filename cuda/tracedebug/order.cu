@@ -101,7 +101,7 @@ extern "C" __global__ void tracedebug_place(const PlaceParams p) {
         while (begin > 0 && end - begin <= p.max_ties && p.keys[begin - 1] == key) --begin;
         while (end < p.count && end - begin <= p.max_ties && p.keys[end] == key) ++end;
         if (end - begin > p.max_ties) {
-            if (begin == i) atomicOr(&p.tally->crowded, 1u);
+            if (begin == i) atomicMax(atomic_word(&p.tally->crowded), 1ull);
             return;
         }
     }
@@ -114,27 +114,21 @@ extern "C" __global__ void tracedebug_place(const PlaceParams p) {
     p.sorted[place] = event;
 }
 
-/// Flags the events that differ from their predecessor and those that open a window row.
+/// Flags the events that differ from their predecessor.
 extern "C" __global__ void tracedebug_mark(const MarkParams p) {
     Tally tally{};
     unsigned long long coarse_latency = 0;
     for (uint64_t i = gpu_core::thread_index(); i < p.count; i += gpu_core::grid_threads()) {
         const Event event = p.sorted[i];
         const Event previous = p.sorted[i > 0 ? i - 1 : 0];
-        const bool opens_entity = i == 0 || event.entity != previous.entity;
-        const uint64_t window_start = event.start_ns - event.start_ns % p.window_ns;
-        const bool opens_row = opens_entity || previous.start_ns < window_start;
         const bool distinct = i == 0 || compare(previous, event) != 0;
-        p.opens_row[i] = opens_row;
         p.distinct[i] = distinct;
-        tally.entities += opens_entity;
-        tally.rows += opens_row;
+        tally.entities += i == 0 || event.entity != previous.entity;
         tally.duplicates += !distinct;
         tally.longest_ns = Larger{}(tally.longest_ns, event.latency_ns);
         coarse_latency += event.latency_ns >> 32;
     }
     accumulate(&p.tally->entities, tally.entities);
-    accumulate(&p.tally->rows, tally.rows);
     accumulate(&p.tally->duplicates, tally.duplicates);
     accumulate(atomic_word(&p.tally->coarse_latency), coarse_latency);
     raise(&p.tally->longest_ns, tally.longest_ns);

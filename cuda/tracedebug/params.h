@@ -179,10 +179,9 @@ struct Tally {
     /// Sum of latencies, each cut to units of 2^32 ns.
     uint64_t coarse_latency;
     uint32_t entities;
-    uint32_t rows;
     uint32_t duplicates;
     /// Nonzero if too many events shared a sort key, so that the order is not canonical yet.
-    uint32_t crowded;
+    uint64_t crowded;
 };
 
 /// Motifs fired in one window, over all entities: a slot of an open-addressed table.
@@ -228,10 +227,8 @@ struct PlaceParams {
 
 struct MarkParams {
     const Event* sorted;
-    uint32_t* opens_row;
     uint32_t* distinct;
     Tally* tally;
-    uint64_t window_ns;
     uint32_t count;
 };
 
@@ -244,10 +241,12 @@ struct CompactParams {
 };
 
 struct WindowsParams {
-    const Event* sorted;
-    const uint32_t* opens_row;
-    const uint32_t* rows_before;
-    Window* windows;
+    /// Events or observations, sorted by entity and start.
+    const void* records;
+    /// Which records open a row, and then the sums of that. There is one more than `count`.
+    uint32_t* rows_before;
+    /// Rows of the records' own kind.
+    void* rows;
     uint64_t window_ns;
     uint32_t count;
 };
@@ -366,12 +365,34 @@ struct Limit {
     uint64_t slow_us;
 };
 
-/// How a window is numbered in an observation's key: signal, window, marks.
-struct Layout {
-    uint64_t window_ns;
-    uint64_t first_window;
-    uint32_t window_bits;
-    uint32_t key_bits;
+/// One trace's passage through one signal: a service's own work, or the network to one callee.
+struct alignas(16) Observation {
+    /// The trace's start.
+    uint64_t start_ns;
+    /// The service above the callee, in 16 bits each.
+    uint32_t signal;
+    uint32_t marks;
+};
+
+/// The traces that start in one window and pass through one signal: a service's own work, or the
+/// network between it and one callee.
+struct SignalWindow {
+    /// The traces' start divided by the window length.
+    uint64_t window;
+    /// The service, by its place among the diagnosis's services.
+    uint16_t service;
+    /// The callee in the same way, or 65,535 for the service's own work.
+    uint16_t callee;
+    /// The traces.
+    uint32_t traces;
+    /// Those in which a span took longer than its limit.
+    uint32_t slow;
+    /// Those in which one took ten times as long.
+    uint32_t stalled;
+    /// Those in which an error began in the service.
+    uint32_t failed;
+    /// Those in which a span of the service had an unknown set of children.
+    uint32_t odd;
 };
 
 struct ProfileParams {
@@ -393,15 +414,21 @@ struct JudgeParams {
     uint32_t shape_count;
 };
 
+struct ArrangeParams {
+    const Span* spans;
+    uint64_t* keys;
+    uint32_t* order;
+    uint32_t count;
+};
+
 struct ObserveParams {
     const Span* spans;
     const uint32_t* marks;
-    /// Service and callee of each signal, sorted.
-    const uint32_t* signals;
-    uint64_t* keys;
-    Layout layout;
-    uint32_t count;
-    uint32_t signal_count;
+    /// The spans that open a signal come first.
+    const uint32_t* order;
+    Observation* observations;
+    uint32_t span_count;
+    uint32_t observation_count;
 };
 
 struct HeadsParams {

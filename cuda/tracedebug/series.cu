@@ -1,4 +1,4 @@
-// Windows, residuals and signs: each entity's events as a series of rows.
+// Residuals and signs: each entity's windows as a series of rows.
 #include "common.cuh"
 
 namespace {
@@ -28,35 +28,6 @@ __device__ Step load_step(const SignsParams& p, uint32_t row) {
 }
 
 }  // namespace
-
-/// Adds each event to its row of a zeroed table, one atomic for each row that a warp touches.
-extern "C" __global__ void tracedebug_windows(const WindowsParams p) {
-    const uint64_t i = gpu_core::thread_index();
-    const uint32_t lane = lane_index();
-    const bool present = i < p.count;
-    const Event event = present ? p.sorted[i] : Event{};
-    const bool opens = !present || p.opens_row[i];
-
-    const uint32_t later_heads = __ballot_sync(FULL_WARP, opens) >> lane >> 1;
-    const uint32_t count = later_heads ? __ffs(later_heads) : WARP - lane;
-    const uint32_t failed = __ballot_sync(FULL_WARP, event.status != 0) >> lane;
-    const uint32_t errors = __popc(failed << (WARP - count));
-    uint64_t latency_us = event.latency_ns / 1000;
-    for (uint32_t distance = 1; distance < WARP; distance *= 2) {
-        const uint64_t later = __shfl_down_sync(FULL_WARP, latency_us, distance);
-        if (distance < count) latency_us += later;
-    }
-    if (!present || !(opens || lane == 0)) return;
-
-    Window& row = p.windows[p.rows_before[i] + opens - 1];
-    if (opens) {
-        row.window = event.start_ns / p.window_ns;
-        row.entity = event.entity;
-    }
-    atomicAdd(atomic_word(&row.latency_us), latency_us);
-    atomicAdd(&row.count, count);
-    if (errors > 0) atomicAdd(&row.errors, errors);
-}
 
 extern "C" __global__ void tracedebug_residuals(const SignsParams p) {
     const uint64_t row = gpu_core::thread_index();

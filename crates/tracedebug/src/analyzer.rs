@@ -8,12 +8,12 @@ use crate::case::{CaseFile, Counts, Evidence};
 use crate::chain::Claim;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::gpu::params::{Event, MAX_LATENCY_NS, Tally};
+use crate::gpu::params::{Event, MAX_LATENCY_NS, Tally, Window};
 use crate::input::Input;
-use crate::learned::{self, Counter, Diagnosis, Settings};
+use crate::learned::{self, Diagnosis, Settings};
 use crate::parameters::Parameters;
 use crate::spans::Spans;
-use crate::stages::{Stages, Tables};
+use crate::stages::{Keep, Stages, Tables};
 use crate::{cpu, gpu};
 
 /// The most events in one analysis, so that every index fits 32 bits with room to spare.
@@ -28,8 +28,6 @@ const MAX_COARSE_LATENCY: u64 = 1 << 41;
 pub struct Analyzer {
     backend: Backend,
     stages: Box<dyn Stages>,
-    /// Made when it is first needed.
-    counter: Option<Box<dyn Counter>>,
 }
 
 impl Analyzer {
@@ -39,7 +37,7 @@ impl Analyzer {
             Some(stream) => Box::new(gpu::Workspace::new(stream)?),
             None => Box::new(cpu::Workspace::new(backend)),
         };
-        Ok(Self { backend: backend.clone(), stages, counter: None })
+        Ok(Self { backend: backend.clone(), stages })
     }
 
     /// What a GPU would take over from [`diagnose`](Self::diagnose), given the spans of input and
@@ -63,14 +61,7 @@ impl Analyzer {
         baseline: Option<&Spans>,
         settings: &Settings,
     ) -> Result<Diagnosis> {
-        let counter = match (&mut self.counter, self.backend.stream()) {
-            (Some(counter), _) => counter,
-            (none, Some(stream)) => none.insert(Box::new(gpu::learned::Workspace::new(stream)?)),
-            (none, None) => {
-                none.insert(Box::new(cpu::learned::Workspace { backend: self.backend.clone() }))
-            }
-        };
-        learned::diagnose(&self.backend, counter.as_mut(), spans, baseline, settings)
+        learned::diagnose(&self.backend, self.stages.as_mut(), spans, baseline, settings)
     }
 
     /// What a classic analysis of this many events costs at most, for choosing a backend.
@@ -93,7 +84,7 @@ impl Analyzer {
         parameters: &Parameters,
     ) -> Result<CaseFile> {
         let input = input.into();
-        self.stages.keep_tables(!input.is_owned());
+        self.stages.keep(if input.is_owned() { Keep::Nothing } else { Keep::All });
         self.case_file(input, parameters)
     }
 
@@ -112,11 +103,17 @@ impl Analyzer {
         input: impl Into<Input<'a>>,
         parameters: &Parameters,
     ) -> Result<(CaseFile, Tables)> {
-        self.stages.keep_tables(true);
-        let case = self.case_file(input.into(), parameters)?;
-        let tables =
-            if case.counts().events == 0 { Tables::default() } else { self.stages.tables()? };
-        Ok((case, tables))
+        self.case_with(input.into(), parameters, Keep::All, |stages| stages.take_tables())
+    }
+
+    /// Like [`audit`](Self::audit) for the windows alone, in no more memory than
+    /// [`analyze`](Self::analyze) takes.
+    pub fn analyze_with_windows<'a>(
+        &mut self,
+        input: impl Into<Input<'a>>,
+        parameters: &Parameters,
+    ) -> Result<(CaseFile, Vec<Window>)> {
+        self.case_with(input.into(), parameters, Keep::Windows, |stages| stages.take_windows())
     }
 
     /// Recomputes a case file from its input, with the parameters that it records, and gives its
@@ -146,6 +143,20 @@ impl Analyzer {
         }
     }
 
+    fn case_with<T: Default>(
+        &mut self,
+        input: Input,
+        parameters: &Parameters,
+        keep: Keep,
+        take: fn(&mut dyn Stages) -> Result<T>,
+    ) -> Result<(CaseFile, T)> {
+        self.stages.keep(keep);
+        let case = self.case_file(input, parameters)?;
+        let kept =
+            if case.counts().events == 0 { T::default() } else { take(self.stages.as_mut())? };
+        Ok((case, kept))
+    }
+
     fn case_file(&mut self, input: Input, parameters: &Parameters) -> Result<CaseFile> {
         let origin = input.origin();
         let evidence = self.evidence(input.into_events(), parameters)?;
@@ -168,6 +179,7 @@ impl Analyzer {
         let given = events.len() as u32;
         drop(events);
         check_latencies(&tally)?;
+        let rows = self.stage("windows", |stages| stages.sum_windows(parameters))?;
         self.stage("series", |stages| stages.series(parameters))?;
         self.stage("motifs", |stages| stages.motifs(&parameters.profile.variants()))?;
         self.stage("runs", |stages| stages.runs())?;
@@ -175,7 +187,7 @@ impl Analyzer {
         let counts = Counts {
             events: given - tally.duplicates,
             entities: tally.entities,
-            windows: tally.rows,
+            windows: rows as u32,
             candidates: candidates.len() as u32,
         };
         Ok(Evidence { counts, digests, candidates })

@@ -1,5 +1,7 @@
 //! The case file of the classic profiles.
 
+use std::io::{self, Write};
+
 use serde::ser::{SerializeMap, SerializeStruct};
 use serde::{Serialize, Serializer};
 
@@ -116,6 +118,11 @@ impl CaseFile {
     /// The file's bytes: JSON whose numbers are all integers.
     pub fn to_json(&self) -> Vec<u8> {
         chain::to_json(self)
+    }
+
+    /// Writes those bytes in small pieces, without holding them all.
+    pub fn write_json(&self, out: impl Write) -> io::Result<()> {
+        chain::write_json(self, out)
     }
 }
 

@@ -1,5 +1,7 @@
 //! What every case file has: its format, the hash chain, and the way it is checked.
 
+use std::io::{self, Write};
+
 use serde::de::DeserializeOwned;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
@@ -64,10 +66,14 @@ impl Chain {
     }
 }
 
+pub(crate) fn write_json(case: &impl Serialize, mut out: impl Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut out, case)?;
+    out.write_all(b"\n")
+}
+
 pub(crate) fn to_json(case: &impl Serialize) -> Vec<u8> {
     let mut json = Vec::with_capacity(1 << 13);
-    serde_json::to_writer_pretty(&mut json, case).expect("plain data serialises");
-    json.push(b'\n');
+    write_json(case, &mut json).expect("plain data serialises");
     json
 }
 

@@ -34,12 +34,6 @@ pub enum Error {
         /// The most that are accepted.
         limit: usize,
     },
-    /// The windows from the first trace to the last cannot be numbered.
-    #[error("the traces spread over {windows} windows, which is too many; use longer windows")]
-    TooManyWindows {
-        /// Windows from the first trace to the last.
-        windows: u64,
-    },
     /// The baseline has nothing to learn from.
     #[error("the baseline holds no spans")]
     EmptyBaseline,

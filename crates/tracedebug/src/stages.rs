@@ -5,20 +5,33 @@ use crate::error::Result;
 use crate::gpu::params::{
     Candidate, Consensus, Event, HASHED_TABLES, Residual, Sign, Tally, Variant, Window,
 };
+use crate::learned::Counter;
 use crate::parameters::Parameters;
 
 /// The digests of events, windows, residuals, signs, masks, consensus and candidates.
 pub(crate) type TableDigests = [Digest; HASHED_TABLES as usize];
 
-/// The inner loops of the pipeline. Each stage reads what the earlier ones left in `self`.
+/// The tables that a classic analysis leaves behind. Each of the others may be freed after its last
+/// use.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Keep {
+    Nothing,
+    Windows,
+    All,
+}
+
+/// A backend's inner loops: the learned pipeline's, and here the classic one's. Each stage reads
+/// what the earlier ones left in `self`.
 ///
 /// There is at least one event.
-pub(crate) trait Stages: Send {
-    /// Whether the next analysis leaves its tables behind, or may free each after its last use.
-    fn keep_tables(&mut self, _keep: bool) {}
+pub(crate) trait Stages: Counter {
+    /// Applies to the next analysis.
+    fn keep(&mut self, _: Keep) {}
     /// Sorts by entity, start and then the other fields, and drops duplicates.
     fn order(&mut self, events: &[Event], window_ns: u64) -> Result<Tally>;
-    /// Windows, residuals and signs.
+    /// The window stage. Gives the number of rows.
+    fn sum_windows(&mut self, parameters: &Parameters) -> Result<usize>;
+    /// Residuals and signs.
     fn series(&mut self, parameters: &Parameters) -> Result<()>;
     /// Masks, and their union in the consensus.
     fn motifs(&mut self, variants: &[Variant]) -> Result<()>;
@@ -26,8 +39,10 @@ pub(crate) trait Stages: Send {
     fn runs(&mut self) -> Result<()>;
     /// Hashes the tables, and hands over the candidates.
     fn finish(&mut self) -> Result<(TableDigests, Vec<Candidate>)>;
-    /// Copies the tables out.
-    fn tables(&self) -> Result<Tables>;
+    /// Hands over the windows.
+    fn take_windows(&mut self) -> Result<Vec<Window>>;
+    /// Hands over every table.
+    fn take_tables(&mut self) -> Result<Tables>;
 }
 
 /// Every table that a case file's chain covers, for audit.

@@ -66,31 +66,36 @@ impl<'a> Finding<'a> {
     }
 }
 
-/// The episodes, or the candidates if the analysis stopped at those. The highest peak is first.
-pub(super) fn findings(case: &CaseFile) -> Vec<Finding<'_>> {
-    let mut runs: Vec<_> = if case.parameters().evidence_only {
-        case.candidates().iter().map(|run| ("candidate", run)).collect()
-    } else {
-        case.episodes().iter().map(|episode| (episode.kind().name(), episode.evidence())).collect()
-    };
-    runs.sort_by_key(|(_, run)| Reverse(run.peak_norm));
-    runs.into_iter().map(|(kind, run)| Finding::new(case, kind, run)).collect()
+/// The episodes, or the candidates if the analysis stopped at those, by entity and time.
+pub(super) fn runs(case: &CaseFile) -> impl Iterator<Item = (&'static str, &Candidate)> {
+    let candidates = if case.parameters().evidence_only { case.candidates() } else { &[] };
+    let episodes =
+        case.episodes().iter().map(|episode| (episode.kind().name(), episode.evidence()));
+    candidates.iter().map(|run| ("candidate", run)).chain(episodes)
 }
 
-pub(super) fn summary(case: &CaseFile, findings: usize) -> String {
+/// The `most` runs with the highest peaks, highest first.
+pub(super) fn findings(case: &CaseFile, most: usize) -> Vec<Finding<'_>> {
+    let mut runs: Vec<_> = runs(case).collect();
+    runs.sort_unstable_by_key(|(_, run)| (Reverse(run.peak_norm), run.first_row));
+    runs.into_iter().take(most).map(|(kind, run)| Finding::new(case, kind, run)).collect()
+}
+
+pub(super) fn summary(case: &CaseFile) -> String {
     let noun = if case.parameters().evidence_only { "candidate" } else { "episode" };
     format!(
         "{} from {}: {}",
         counted(case.counts().events.into(), "span"),
         counted(case.counts().entities.into(), "service"),
-        counted(findings as u64, noun),
+        counted(runs(case).count() as u64, noun),
     )
 }
 
-pub(super) fn analysis(case: &CaseFile) -> Report {
+pub(super) fn analysis(case: &CaseFile, as_json: bool) -> Report {
     let key = if case.parameters().evidence_only { "candidates" } else { "incidents" };
-    let (findings, counts, digest) = (findings(case), case.counts(), case.digest());
-    let mut text = summary(case, findings.len()) + "\n";
+    let findings = findings(case, if as_json { usize::MAX } else { LISTED });
+    let (counts, digest) = (case.counts(), case.digest());
+    let mut text = summary(case) + "\n";
     if !findings.is_empty() {
         let _ = writeln!(
             text,
@@ -99,8 +104,8 @@ pub(super) fn analysis(case: &CaseFile) -> Report {
         );
     }
     text.extend(findings.iter().take(LISTED).map(|finding| finding.line() + "\n"));
-    if findings.len() > LISTED {
-        let _ = writeln!(text, "... and {} more; --json lists them all", findings.len() - LISTED);
+    if let Some(more @ 1..) = runs(case).count().checked_sub(LISTED) {
+        let _ = writeln!(text, "... and {more} more; --json lists them all");
     }
     let _ = write!(text, "digest {digest}");
     Report::new(json!({ "digest": digest, "counts": counts, key: findings }), text)

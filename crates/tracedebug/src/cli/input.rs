@@ -100,7 +100,7 @@ impl Evidence {
         let spans = self
             .input
             .read_from(&self.input.files, limit.map(|bytes| bytes.saturating_sub(held)))?;
-        if spans.stats().records == 0 {
+        if spans.is_empty() {
             return Err(Failure::input("the input holds no spans"));
         }
         Ok((spans, baseline))

@@ -13,7 +13,7 @@ use clap::value_parser;
 use gpu_core::cli::{Common, Failure, Report, Session, json};
 use gpu_core::{Job, files};
 use input::{Evidence, SpanFiles};
-use tracedebug::{Analyzer, Claim, Error, Parameters, Profile, Settings, Spans};
+use tracedebug::{Analyzer, CaseFile, Claim, Error, Parameters, Profile, Settings, Spans};
 
 const LEARNED: &str = "Learned detectors";
 const CLASSIC: &str = "Classic profiles";
@@ -149,13 +149,14 @@ impl Analyze {
                 return Err(Failure::input("two outputs have this name").in_file(output));
             }
         }
-        match self.profile {
-            Detectors::Learned => self.learned(session),
-            Detectors::D16 => self.classic(Profile::D16, session),
-            Detectors::D64 => self.classic(Profile::D64, session),
-            Detectors::D128 => self.classic(Profile::D128, session),
-            Detectors::D205 => self.classic(Profile::D205, session),
-        }
+        let profile = match self.profile {
+            Detectors::Learned => return self.learned(session),
+            Detectors::D16 => Profile::D16,
+            Detectors::D64 => Profile::D64,
+            Detectors::D128 => Profile::D128,
+            Detectors::D205 => Profile::D205,
+        };
+        Ok(classic::analysis(&self.classic(profile, session)?, session.prints_json()))
     }
 
     fn learned(&self, session: &Session) -> Result<Report, Failure> {
@@ -176,20 +177,21 @@ impl Analyze {
         let case = analyzer.diagnose(&spans, baseline.as_ref(), &settings).map_err(failure)?;
         let warnings = report::blind_spots(&case, &spans, baseline.as_ref());
         warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        let summary = report::summary(&case, &spans, baseline.as_ref());
+        drop((spans, baseline));
         if let Some(dir) = &self.dump {
             dump::write_learned(dir, &case)?;
         }
         if let Some(out) = &self.out {
-            files::replace(out, |file| file.write_all(&case.to_json()))?;
+            files::replace(out, |file| case.write_json(file))?;
         }
-        let summary = report::summary(&case, &spans, baseline.as_ref());
         if let Some(path) = &self.html {
             files::replace(path, |file| html::learned::write(file, &case, &summary, &warnings))?;
         }
         Ok(report::diagnosis(&case, &summary, &warnings))
     }
 
-    fn classic(&self, profile: Profile, session: &Session) -> Result<Report, Failure> {
+    fn classic(&self, profile: Profile, session: &Session) -> Result<CaseFile, Failure> {
         let others = [
             ("baseline", !self.evidence.baseline.is_empty()),
             ("threshold", self.threshold.is_some()),
@@ -206,22 +208,25 @@ impl Analyze {
         };
         let (spans, _) = self.evidence.read(session)?;
         let mut analyzer = analyzer(session, Analyzer::job(spans.len(), &parameters))?;
-        let case = if self.dump.is_none() && self.html.is_none() {
-            analyzer.analyze(spans, &parameters).map_err(failure)?
-        } else {
-            let (case, tables) = analyzer.audit(&spans, &parameters).map_err(failure)?;
-            if let Some(dir) = &self.dump {
+        let calls = spans.calls().to_vec();
+        let (case, windows) = match (&self.dump, &self.html) {
+            (None, None) => (analyzer.analyze(spans, &parameters).map_err(failure)?, Vec::new()),
+            (None, Some(_)) => {
+                analyzer.analyze_with_windows(spans, &parameters).map_err(failure)?
+            }
+            (Some(dir), _) => {
+                let (case, tables) = analyzer.audit(spans, &parameters).map_err(failure)?;
                 dump::write(dir, &tables, profile)?;
+                (case, tables.windows)
             }
-            if let Some(path) = &self.html {
-                files::replace(path, |file| html::classic::write(file, &case, &spans, &tables))?;
-            }
-            case
         };
-        if let Some(out) = &self.out {
-            files::replace(out, |file| file.write_all(&case.to_json()))?;
+        if let Some(path) = &self.html {
+            files::replace(path, |file| html::classic::write(file, &case, &calls, &windows))?;
         }
-        Ok(classic::analysis(&case))
+        if let Some(out) = &self.out {
+            files::replace(out, |file| case.write_json(file))?;
+        }
+        Ok(case)
     }
 }
 

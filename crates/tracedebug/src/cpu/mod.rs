@@ -1,29 +1,33 @@
-//! The pipeline's inner loops on the CPU.
+//! The inner loops on the CPU.
 
-pub(crate) mod learned;
+pub(crate) mod count;
+mod learned;
 mod motifs;
 mod order;
 mod runs;
 mod series;
+mod windows;
 
-use std::mem;
+use std::{mem, ptr};
 
 use bytemuck::{Pod, Zeroable};
 use gpu_core::Backend;
 
 use crate::digest::Digest;
 use crate::error::Result;
-use crate::gpu::params::{Candidate, Event, Tally, Variant};
+use crate::gpu::params::{Candidate, Event, Tally, Variant, Window};
 use crate::parameters::Parameters;
-use crate::stages::{Stages, TableDigests, Tables, row_bytes};
+use crate::stages::{Keep, Stages, TableDigests, Tables, row_bytes};
 
 /// Events or rows that are worth a task of their own.
 const TASK_ITEMS: usize = 1 << 14;
+/// How many items ahead a pass over a table fetches: the hardware stops at each page's end.
+const READ_AHEAD: usize = 96;
 
 /// A stretch of the tables that holds whole entities: the unit of parallel work.
 #[derive(Clone, Copy, Default)]
 struct Part {
-    events: usize,
+    records: usize,
     rows: usize,
 }
 
@@ -32,7 +36,7 @@ pub(crate) struct Workspace {
     tables: Tables,
     parts: Vec<Part>,
     entities: u32,
-    keep_tables: bool,
+    keep: Keep,
     /// Those of the tables that are no longer needed.
     digests: TableDigests,
 }
@@ -44,7 +48,7 @@ impl Workspace {
             tables: Tables::default(),
             parts: Vec::new(),
             entities: 0,
-            keep_tables: true,
+            keep: Keep::All,
             digests: Zeroable::zeroed(),
         }
     }
@@ -60,34 +64,41 @@ fn retire<T: Pod>(table: &mut Vec<T>, keep: bool) -> Digest {
 }
 
 impl Stages for Workspace {
-    fn keep_tables(&mut self, keep: bool) {
-        self.keep_tables = keep;
+    fn keep(&mut self, keep: Keep) {
+        self.keep = keep;
     }
 
     fn order(&mut self, events: &[Event], window_ns: u64) -> Result<Tally> {
         self.backend.check_memory("events", size_of_val(events) as u64)?;
         let tally;
-        (tally, self.parts) = order::order(events, window_ns, &mut self.tables.events);
+        (tally, self.parts) =
+            order::order(events, window_ns, &mut self.tables.events, order::settle_events);
         self.entities = tally.entities;
         Ok(tally)
     }
 
-    fn series(&mut self, parameters: &Parameters) -> Result<()> {
+    fn sum_windows(&mut self, parameters: &Parameters) -> Result<usize> {
         let rows: usize = self.parts.iter().map(|part| part.rows).sum();
         let bytes =
             size_of_val(&*self.tables.events) + rows * row_bytes(parameters.profile.scales());
         self.backend.check_memory("events and stage tables", bytes as u64)?;
+        let Tables { events, windows, .. } = &mut self.tables;
+        windows::sum(events, &self.parts, parameters.window_ns(), windows);
+        let [digest, ..] = &mut self.digests;
+        *digest = retire(events, self.keep == Keep::All);
+        Ok(rows)
+    }
+
+    fn series(&mut self, parameters: &Parameters) -> Result<()> {
         series::series(&mut self.tables, &self.parts, parameters);
-        let [events, ..] = &mut self.digests;
-        *events = retire(&mut self.tables.events, self.keep_tables);
         Ok(())
     }
 
     fn motifs(&mut self, variants: &[Variant]) -> Result<()> {
         motifs::motifs(&mut self.tables, variants);
         let [_, _, residuals, _, masks, ..] = &mut self.digests;
-        *residuals = retire(&mut self.tables.residuals, self.keep_tables);
-        *masks = retire(&mut self.tables.masks, self.keep_tables);
+        *residuals = retire(&mut self.tables.residuals, self.keep == Keep::All);
+        *masks = retire(&mut self.tables.masks, self.keep == Keep::All);
         Ok(())
     }
 
@@ -97,9 +108,9 @@ impl Stages for Workspace {
     }
 
     fn finish(&mut self) -> Result<(TableDigests, Vec<Candidate>)> {
-        let (tables, keep) = (&mut self.tables, self.keep_tables);
+        let (tables, keep) = (&mut self.tables, self.keep == Keep::All);
         let [_, windows, _, signs, _, consensus, candidates] = &mut self.digests;
-        *windows = retire(&mut tables.windows, keep);
+        *windows = retire(&mut tables.windows, self.keep >= Keep::Windows);
         *signs = retire(&mut tables.signs, keep);
         *consensus = retire(&mut tables.consensus, keep);
         *candidates = Digest::of_table(&tables.candidates);
@@ -107,8 +118,12 @@ impl Stages for Workspace {
         Ok((self.digests, runs))
     }
 
-    fn tables(&self) -> Result<Tables> {
-        Ok(self.tables.clone())
+    fn take_windows(&mut self) -> Result<Vec<Window>> {
+        Ok(mem::take(&mut self.tables.windows))
+    }
+
+    fn take_tables(&mut self) -> Result<Tables> {
+        Ok(mem::take(&mut self.tables))
     }
 }
 
@@ -124,6 +139,11 @@ fn fit<T: Pod>(table: &mut Vec<T>, len: usize) {
 /// Cuts consecutive slices of the given lengths off `items`.
 pub(crate) fn split<T>(mut items: &mut [T], lengths: impl Iterator<Item = usize>) -> Vec<&mut [T]> {
     lengths.map(|len| items.split_off_mut(..len).expect("the lengths fit the table")).collect()
+}
+
+/// The items of a table that is not in cache.
+pub(crate) fn fetched<T>(items: &[T]) -> impl Iterator<Item = &T> {
+    items.iter().inspect(|&item| prefetch(ptr::from_ref(item).wrapping_add(READ_AHEAD)))
 }
 
 /// Starts loading the cache line at `address`, which need not be valid.

@@ -1,4 +1,4 @@
-//! Canonical order: one distribution by entity, then a comparison sort of each bucket.
+//! Order by entity and start: one distribution by entity, then a comparison sort of each bucket.
 
 use std::cmp::Ordering;
 use std::ptr;
@@ -6,15 +6,16 @@ use std::ptr;
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use super::{Part, TASK_ITEMS, fit, prefetch, split};
+use super::windows::cells;
+use super::{Part, TASK_ITEMS, fetched, fit, prefetch, split};
 use crate::gpu::params::{Event, Tally};
+use crate::windows::Timed;
 
 /// Leading bits of an entity's number that choose its bucket.
 const BUCKET_BITS: u32 = 8;
 const BUCKETS: usize = bucket(u32::MAX) + 1;
-/// How many events ahead a pass over the input fetches: the hardware stops at each page's end.
-const READ_AHEAD: usize = 96;
-/// The same for each bucket that is being filled. There are too many for the hardware to follow.
+/// How many records ahead each bucket that is being filled is fetched. There are too many buckets
+/// for the hardware to follow.
 const WRITE_AHEAD: usize = 3;
 
 /// A rising function of the entity, like a float's bits, which needs no pass to find the range.
@@ -29,53 +30,50 @@ fn compare(a: &Event, b: &Event) -> Ordering {
     head(a).cmp(&head(b)).then_with(|| tail(a).cmp(&tail(b)))
 }
 
-/// Leaves the distinct events in `sorted`.
-pub(super) fn order(
-    events: &[Event],
+/// Leaves the records in `sorted`, and counts their cells while they are in cache.
+///
+/// `settle` sorts a bucket, and leaves any duplicates that it tallies at the end.
+pub(super) fn order<R: Timed>(
+    records: &[R],
     window_ns: u64,
-    sorted: &mut Vec<Event>,
+    sorted: &mut Vec<R>,
+    settle: impl Fn(&mut [R]) -> Tally + Sync,
 ) -> (Tally, Vec<Part>) {
-    fit(sorted, events.len());
-    let sizes = distribute(events, sorted);
-    let tallies: Vec<Tally> = split(sorted, sizes.iter().copied())
+    fit(sorted, records.len());
+    let sizes = distribute(records, sorted);
+    let (tallies, parts): (Vec<Tally>, Vec<Part>) = split(sorted, sizes.into_iter())
         .into_par_iter()
         .map(|bucket| {
-            bucket.par_sort_unstable_by(compare);
-            merge_duplicates(bucket, window_ns)
+            let tally = settle(bucket);
+            let kept = &bucket[..bucket.len() - tally.duplicates as usize];
+            (tally, Part { records: kept.len(), rows: cells(kept, window_ns).count() })
         })
-        .collect();
+        .unzip();
 
-    let mut total = Tally::zeroed();
-    let mut parts = Vec::new();
-    let mut start = 0;
-    for (size, tally) in sizes.into_iter().zip(tallies) {
-        let events = size - tally.duplicates as usize;
+    let (mut total, mut end) = (Tally::zeroed(), 0);
+    for (tally, part) in tallies.iter().zip(&parts) {
         if total.duplicates > 0 {
-            sorted.copy_within(start..start + events, start - total.duplicates as usize);
+            let start = end + total.duplicates as usize;
+            sorted.copy_within(start..start + part.records, end);
         }
-        start += size;
-        parts.push(Part { events, rows: tally.rows as usize });
+        end += part.records;
         total.longest_ns = total.longest_ns.max(tally.longest_ns);
         total.coarse_latency += tally.coarse_latency;
         total.entities += tally.entities;
-        total.rows += tally.rows;
         total.duplicates += tally.duplicates;
     }
-    sorted.truncate(events.len() - total.duplicates as usize);
+    sorted.truncate(end);
     (total, parts)
 }
 
-/// Copies the events into their buckets, keeping their order. Returns the nonzero sizes.
-fn distribute(events: &[Event], sorted: &mut [Event]) -> Vec<usize> {
-    let chunk = events.len().div_ceil(rayon::current_num_threads()).max(TASK_ITEMS);
-    let counts: Vec<Vec<usize>> = events
+/// Copies the records into their buckets, keeping their order. Returns the nonzero sizes.
+fn distribute<R: Timed>(records: &[R], sorted: &mut [R]) -> Vec<usize> {
+    let chunk = records.len().div_ceil(rayon::current_num_threads()).max(TASK_ITEMS);
+    let counts: Vec<Vec<usize>> = records
         .par_chunks(chunk)
-        .map(|events| {
+        .map(|records| {
             let mut counts = vec![0; BUCKETS];
-            for event in events {
-                prefetch(ptr::from_ref(event).wrapping_add(READ_AHEAD));
-                counts[bucket(event.entity)] += 1;
-            }
+            fetched(records).for_each(|record| counts[bucket(record.entity())] += 1);
             counts
         })
         .collect();
@@ -85,22 +83,21 @@ fn distribute(events: &[Event], sorted: &mut [Event]) -> Vec<usize> {
     for (index, slice) in split(sorted, lengths).into_iter().enumerate() {
         slots[index % counts.len()].push(slice.iter_mut());
     }
-    events.par_chunks(chunk).zip(slots).for_each(|(events, mut slots)| {
-        for event in events {
-            let slot = slots[bucket(event.entity)].next().expect("the event was counted");
-            prefetch(ptr::from_ref(event).wrapping_add(READ_AHEAD));
+    records.par_chunks(chunk).zip(slots).for_each(|(records, mut slots)| {
+        for record in fetched(records) {
+            let slot = slots[bucket(record.entity())].next().expect("the record was counted");
             prefetch(ptr::from_ref(slot).wrapping_add(WRITE_AHEAD));
-            *slot = *event;
+            *slot = *record;
         }
     });
     let size = |bucket: usize| counts.iter().map(|counts| counts[bucket]).sum();
     (0..BUCKETS).map(size).filter(|&size| size > 0).collect()
 }
 
-/// Moves the distinct events of a sorted bucket to its front, and counts what they hold.
-fn merge_duplicates(events: &mut [Event], window_ns: u64) -> Tally {
+/// Puts the distinct events in canonical order at the front, and counts what they hold.
+pub(super) fn settle_events(events: &mut [Event]) -> Tally {
+    events.par_sort_unstable_by(compare);
     let mut tally = Tally::zeroed();
-    let mut window_start = 0;
     for index in 0..events.len() {
         let event = events[index];
         let kept = index - tally.duplicates as usize;
@@ -110,10 +107,6 @@ fn merge_duplicates(events: &mut [Event], window_ns: u64) -> Tally {
             continue;
         }
         let opens_entity = previous.is_none_or(|previous| previous.entity != event.entity);
-        if opens_entity || event.start_ns - window_start >= window_ns {
-            window_start = event.start_ns - event.start_ns % window_ns;
-            tally.rows += 1;
-        }
         tally.entities += u32::from(opens_entity);
         tally.longest_ns = tally.longest_ns.max(event.latency_ns);
         tally.coarse_latency += event.latency_ns >> 32;

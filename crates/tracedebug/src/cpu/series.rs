@@ -1,29 +1,25 @@
-//! Windows, residuals and signs: each entity's events as a series of rows.
+//! Residuals and signs: each entity's windows as a series of rows.
 
-use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::{Part, fit, split};
-use crate::gpu::params::{DRIFT_SHIFT, Event, Residual, Sign, Window};
+use crate::gpu::params::{DRIFT_SHIFT, Residual, Sign, Window};
 use crate::parameters::{ONE, Parameters};
 use crate::stages::Tables;
 
 pub(super) fn series(tables: &mut Tables, parts: &[Part], parameters: &Parameters) {
     let rows = || parts.iter().map(|part| part.rows);
-    fit(&mut tables.windows, rows().sum());
+
     fit(&mut tables.residuals, rows().sum());
     fit(&mut tables.signs, rows().sum());
     let parts = (
-        split(&mut tables.events, parts.iter().map(|part| part.events)),
         split(&mut tables.windows, rows()),
         split(&mut tables.residuals, rows()),
         split(&mut tables.signs, rows()),
     );
-    parts.into_par_iter().for_each(|(events, windows, residuals, signs)| {
-        let mut events = &*events;
+    parts.into_par_iter().for_each(|(windows, residuals, signs)| {
         let mut last: Option<(Window, Sign)> = None;
         for ((window, residual), sign) in windows.iter_mut().zip(residuals).zip(signs) {
-            *window = take_window(&mut events, parameters.window_ns());
             *residual = residual_of(window, parameters.baseline_us);
             let norm = residual.latency.abs() + residual.error;
             *sign = match last {
@@ -36,22 +32,6 @@ pub(super) fn series(tables: &mut Tables, parts: &[Part], parameters: &Parameter
             last = Some((*window, *sign));
         }
     });
-}
-
-/// Sums the first event's window, and takes its events off the slice.
-fn take_window(events: &mut &[Event], window_ns: u64) -> Window {
-    let Event { entity, start_ns, .. } = events[0];
-    let mut row = Window { window: start_ns / window_ns, entity, ..Window::zeroed() };
-    let window_start = row.window * window_ns;
-    let inside =
-        |event: &&Event| event.entity == entity && event.start_ns - window_start < window_ns;
-    for event in events.iter().take_while(inside) {
-        row.latency_us += event.latency_ns / 1000;
-        row.count += 1;
-        row.errors += u32::from(event.status != 0);
-    }
-    *events = &events[row.count as usize..];
-    row
 }
 
 fn residual_of(window: &Window, baseline_us: u32) -> Residual {

@@ -1,6 +1,6 @@
 //! Launches `order.cu`: canonical order, and the removal of duplicates.
 
-use gpu_core::{Grid, Image, Kernel, Result, Sort};
+use gpu_core::{Grid, Image, Kernel, Result};
 
 use super::params::{
     BLOCK, CompactParams, Event, ExtentParams, FieldParams, MarkParams, PlaceParams, PrefixParams,
@@ -27,11 +27,11 @@ const POOLED_UPLOAD_EVENTS: usize = 1 << 19;
 /// The widths of an event's fields, most significant first.
 const FIELD_BITS: [u32; 8] = [32, 64, 64, 64, 64, 32, 32, 32];
 
-/// Leaves the distinct events in `w.events`, and in `w.opens_row` which of them open a row.
+/// Leaves the distinct events in `w.events`.
 ///
 /// Short keys settle most inputs. Events that bunch in time need long keys, and only masses with
 /// one timestamp need every field sorted. Each attempt takes linear time.
-pub(super) fn order(w: &mut Workspace, events: &[Event], window_ns: u64) -> Result<Tally> {
+pub(super) fn order(w: &mut Workspace, events: &[Event]) -> Result<Tally> {
     upload(w, events)?;
     let short = (events.len().next_power_of_two().ilog2() + SPARE_KEY_BITS).next_multiple_of(8);
     let mut tally = bytemuck::Zeroable::zeroed();
@@ -41,14 +41,14 @@ pub(super) fn order(w: &mut Workspace, events: &[Event], window_ns: u64) -> Resu
             None => sort_by_fields(w)?,
         }
         place(w, key_bits.map_or(0, |_| MAX_TIES))?;
-        tally = mark(w, window_ns)?;
+        tally = mark(w)?;
         if tally.crowded == 0 {
             break;
         }
     }
     if tally.duplicates > 0 {
         compact(w, events.len() - tally.duplicates as usize)?;
-        tally = Tally { duplicates: tally.duplicates, ..mark(w, window_ns)? };
+        tally = Tally { duplicates: tally.duplicates, ..mark(w)? };
     }
     Ok(tally)
 }
@@ -61,14 +61,7 @@ fn upload(w: &mut Workspace, events: &[Event]) -> Result<()> {
     let count = events.len();
     w.unsorted.fit(&w.stream, count)?;
     w.events.fit(&w.stream, count)?;
-    w.keys.fit(&w.stream, count)?;
-    w.indices.fit(&w.stream, count)?;
-    w.opens_row.fit(&w.stream, count)?;
-    if w.sort.capacity() < count {
-        // The old scratch space goes first, as in `Table::fit`.
-        w.sort = Sort::new(&w.stream, 0)?;
-        w.sort = Sort::new(&w.stream, count)?;
-    }
+    w.reserve(count)?;
     let mut upload = || w.staging.upload(events, &mut w.unsorted);
     if count < POOLED_UPLOAD_EVENTS { upload() } else { rayon::scope(|_| upload()) }?;
     w.extent.clear(&w.stream, 1)?;
@@ -95,7 +88,7 @@ fn sort_by_prefix(w: &mut Workspace, key_bits: u32) -> Result<()> {
             key_bits,
         })
     }?;
-    w.sort.pairs(&w.stream, &mut w.keys, &mut w.indices, 0..key_bits)
+    w.sort(key_bits)
 }
 
 fn sort_by_fields(w: &mut Workspace) -> Result<()> {
@@ -113,7 +106,7 @@ fn sort_by_fields(w: &mut Workspace) -> Result<()> {
                 field: field as u32,
             })
         }?;
-        w.sort.pairs(&w.stream, &mut w.keys, &mut w.indices, 0..bits)?;
+        w.sort(bits)?;
     }
     Ok(())
 }
@@ -136,17 +129,16 @@ fn place(w: &mut Workspace, max_ties: u32) -> Result<()> {
     }
 }
 
-/// Adds to the tally and downloads it. Leaves the flags of distinct events in `w.indices`.
-fn mark(w: &mut Workspace, window_ns: u64) -> Result<Tally> {
+/// Adds to the tally and downloads it. Leaves the flags of distinct events in `w.flags`.
+fn mark(w: &mut Workspace) -> Result<Tally> {
     let count = w.events.len();
-    // SAFETY: events and both flags hold `count` elements, and no address depends on an event.
+    w.flags.fit(&w.stream, count)?;
+    // SAFETY: events and flags hold `count` elements, and no address depends on an event.
     unsafe {
         w.stream.launch(&MARK, folding_grid(count), |b| MarkParams {
             sorted: b.read(&w.events),
-            opens_row: b.write(&mut w.opens_row),
-            distinct: b.write(&mut w.indices),
+            distinct: b.write(&mut w.flags),
             tally: b.write(&mut w.tally),
-            window_ns,
             count: count as u32,
         })
     }?;
@@ -155,20 +147,19 @@ fn mark(w: &mut Workspace, window_ns: u64) -> Result<Tally> {
 
 fn compact(w: &mut Workspace, distinct: usize) -> Result<()> {
     let count = w.events.len();
-    w.scan.exclusive(&w.stream, &w.indices, &mut w.opens_row)?;
+    w.scan.exclusive(&w.stream, &w.flags, &mut w.indices)?;
     // SAFETY: every table holds `count` elements, and a sum of earlier flags is less than that.
     unsafe {
         w.stream.launch(&COMPACT, grid(count), |b| CompactParams {
             sorted: b.read(&w.events),
-            distinct: b.read(&w.indices),
-            slots: b.read(&w.opens_row),
+            distinct: b.read(&w.flags),
+            slots: b.read(&w.indices),
             compacted: b.write(&mut w.unsorted),
             count: count as u32,
         })
     }?;
     std::mem::swap(&mut w.events, &mut w.unsorted);
     w.events.fit(&w.stream, distinct)?;
-    w.indices.fit(&w.stream, distinct)?;
-    w.opens_row.fit(&w.stream, distinct)?;
+
     w.tally.clear(&w.stream, 1)
 }

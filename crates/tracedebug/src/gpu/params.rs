@@ -310,10 +310,9 @@ pub struct Tally {
     #[doc = " Sum of latencies, each cut to units of 2^32 ns."]
     pub coarse_latency: u64,
     pub entities: u32,
-    pub rows: u32,
     pub duplicates: u32,
     #[doc = " Nonzero if too many events shared a sort key, so that the order is not canonical yet."]
-    pub crowded: u32,
+    pub crowded: u64,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
@@ -323,9 +322,8 @@ const _: () = {
     ["Offset of field: Tally::coarse_latency"]
         [::std::mem::offset_of!(Tally, coarse_latency) - 8usize];
     ["Offset of field: Tally::entities"][::std::mem::offset_of!(Tally, entities) - 16usize];
-    ["Offset of field: Tally::rows"][::std::mem::offset_of!(Tally, rows) - 20usize];
-    ["Offset of field: Tally::duplicates"][::std::mem::offset_of!(Tally, duplicates) - 24usize];
-    ["Offset of field: Tally::crowded"][::std::mem::offset_of!(Tally, crowded) - 28usize];
+    ["Offset of field: Tally::duplicates"][::std::mem::offset_of!(Tally, duplicates) - 20usize];
+    ["Offset of field: Tally::crowded"][::std::mem::offset_of!(Tally, crowded) - 24usize];
 };
 #[doc = " Motifs fired in one window, over all entities: a slot of an open-addressed table."]
 #[repr(C)]
@@ -431,25 +429,19 @@ const _: () = {
 #[derive(Debug, Copy, Clone)]
 pub struct MarkParams {
     pub sorted: *const Event,
-    pub opens_row: *mut u32,
     pub distinct: *mut u32,
     pub tally: *mut Tally,
-    pub window_ns: u64,
     pub count: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of MarkParams"][::std::mem::size_of::<MarkParams>() - 48usize];
+    ["Size of MarkParams"][::std::mem::size_of::<MarkParams>() - 32usize];
     ["Alignment of MarkParams"][::std::mem::align_of::<MarkParams>() - 8usize];
     ["Offset of field: MarkParams::sorted"][::std::mem::offset_of!(MarkParams, sorted) - 0usize];
-    ["Offset of field: MarkParams::opens_row"]
-        [::std::mem::offset_of!(MarkParams, opens_row) - 8usize];
     ["Offset of field: MarkParams::distinct"]
-        [::std::mem::offset_of!(MarkParams, distinct) - 16usize];
-    ["Offset of field: MarkParams::tally"][::std::mem::offset_of!(MarkParams, tally) - 24usize];
-    ["Offset of field: MarkParams::window_ns"]
-        [::std::mem::offset_of!(MarkParams, window_ns) - 32usize];
-    ["Offset of field: MarkParams::count"][::std::mem::offset_of!(MarkParams, count) - 40usize];
+        [::std::mem::offset_of!(MarkParams, distinct) - 8usize];
+    ["Offset of field: MarkParams::tally"][::std::mem::offset_of!(MarkParams, tally) - 16usize];
+    ["Offset of field: MarkParams::count"][::std::mem::offset_of!(MarkParams, count) - 24usize];
 };
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -478,29 +470,28 @@ const _: () = {
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct WindowsParams {
-    pub sorted: *const Event,
-    pub opens_row: *const u32,
-    pub rows_before: *const u32,
-    pub windows: *mut Window,
+    #[doc = " Events or observations, sorted by entity and start."]
+    pub records: *const ::std::os::raw::c_void,
+    #[doc = " Which records open a row, and then the sums of that. There is one more than `count`."]
+    pub rows_before: *mut u32,
+    #[doc = " Rows of the records' own kind."]
+    pub rows: *mut ::std::os::raw::c_void,
     pub window_ns: u64,
     pub count: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of WindowsParams"][::std::mem::size_of::<WindowsParams>() - 48usize];
+    ["Size of WindowsParams"][::std::mem::size_of::<WindowsParams>() - 40usize];
     ["Alignment of WindowsParams"][::std::mem::align_of::<WindowsParams>() - 8usize];
-    ["Offset of field: WindowsParams::sorted"]
-        [::std::mem::offset_of!(WindowsParams, sorted) - 0usize];
-    ["Offset of field: WindowsParams::opens_row"]
-        [::std::mem::offset_of!(WindowsParams, opens_row) - 8usize];
+    ["Offset of field: WindowsParams::records"]
+        [::std::mem::offset_of!(WindowsParams, records) - 0usize];
     ["Offset of field: WindowsParams::rows_before"]
-        [::std::mem::offset_of!(WindowsParams, rows_before) - 16usize];
-    ["Offset of field: WindowsParams::windows"]
-        [::std::mem::offset_of!(WindowsParams, windows) - 24usize];
+        [::std::mem::offset_of!(WindowsParams, rows_before) - 8usize];
+    ["Offset of field: WindowsParams::rows"][::std::mem::offset_of!(WindowsParams, rows) - 16usize];
     ["Offset of field: WindowsParams::window_ns"]
-        [::std::mem::offset_of!(WindowsParams, window_ns) - 32usize];
+        [::std::mem::offset_of!(WindowsParams, window_ns) - 24usize];
     ["Offset of field: WindowsParams::count"]
-        [::std::mem::offset_of!(WindowsParams, count) - 40usize];
+        [::std::mem::offset_of!(WindowsParams, count) - 32usize];
 };
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -735,24 +726,65 @@ const _: () = {
     ["Offset of field: Limit::key"][::std::mem::offset_of!(Limit, key) - 0usize];
     ["Offset of field: Limit::slow_us"][::std::mem::offset_of!(Limit, slow_us) - 8usize];
 };
-#[doc = " How a window is numbered in an observation's key: signal, window, marks."]
+#[doc = " One trace's passage through one signal: a service's own work, or the network to one callee."]
 #[repr(C)]
+#[repr(align(16))]
 #[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
-pub struct Layout {
-    pub window_ns: u64,
-    pub first_window: u64,
-    pub window_bits: u32,
-    pub key_bits: u32,
+pub struct Observation {
+    #[doc = " The trace's start."]
+    pub start_ns: u64,
+    #[doc = " The service above the callee, in 16 bits each."]
+    pub signal: u32,
+    pub marks: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of Layout"][::std::mem::size_of::<Layout>() - 24usize];
-    ["Alignment of Layout"][::std::mem::align_of::<Layout>() - 8usize];
-    ["Offset of field: Layout::window_ns"][::std::mem::offset_of!(Layout, window_ns) - 0usize];
-    ["Offset of field: Layout::first_window"]
-        [::std::mem::offset_of!(Layout, first_window) - 8usize];
-    ["Offset of field: Layout::window_bits"][::std::mem::offset_of!(Layout, window_bits) - 16usize];
-    ["Offset of field: Layout::key_bits"][::std::mem::offset_of!(Layout, key_bits) - 20usize];
+    ["Size of Observation"][::std::mem::size_of::<Observation>() - 16usize];
+    ["Alignment of Observation"][::std::mem::align_of::<Observation>() - 16usize];
+    ["Offset of field: Observation::start_ns"]
+        [::std::mem::offset_of!(Observation, start_ns) - 0usize];
+    ["Offset of field: Observation::signal"][::std::mem::offset_of!(Observation, signal) - 8usize];
+    ["Offset of field: Observation::marks"][::std::mem::offset_of!(Observation, marks) - 12usize];
+};
+#[doc = " The traces that start in one window and pass through one signal: a service's own work, or the\n network between it and one callee."]
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, bytemuck :: Pod, bytemuck :: Zeroable)]
+pub struct SignalWindow {
+    #[doc = " The traces' start divided by the window length."]
+    pub window: u64,
+    #[doc = " The service, by its place among the diagnosis's services."]
+    pub service: u16,
+    #[doc = " The callee in the same way, or 65,535 for the service's own work."]
+    pub callee: u16,
+    #[doc = " The traces."]
+    pub traces: u32,
+    #[doc = " Those in which a span took longer than its limit."]
+    pub slow: u32,
+    #[doc = " Those in which one took ten times as long."]
+    pub stalled: u32,
+    #[doc = " Those in which an error began in the service."]
+    pub failed: u32,
+    #[doc = " Those in which a span of the service had an unknown set of children."]
+    pub odd: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of SignalWindow"][::std::mem::size_of::<SignalWindow>() - 32usize];
+    ["Alignment of SignalWindow"][::std::mem::align_of::<SignalWindow>() - 8usize];
+    ["Offset of field: SignalWindow::window"]
+        [::std::mem::offset_of!(SignalWindow, window) - 0usize];
+    ["Offset of field: SignalWindow::service"]
+        [::std::mem::offset_of!(SignalWindow, service) - 8usize];
+    ["Offset of field: SignalWindow::callee"]
+        [::std::mem::offset_of!(SignalWindow, callee) - 10usize];
+    ["Offset of field: SignalWindow::traces"]
+        [::std::mem::offset_of!(SignalWindow, traces) - 12usize];
+    ["Offset of field: SignalWindow::slow"][::std::mem::offset_of!(SignalWindow, slow) - 16usize];
+    ["Offset of field: SignalWindow::stalled"]
+        [::std::mem::offset_of!(SignalWindow, stalled) - 20usize];
+    ["Offset of field: SignalWindow::failed"]
+        [::std::mem::offset_of!(SignalWindow, failed) - 24usize];
+    ["Offset of field: SignalWindow::odd"][::std::mem::offset_of!(SignalWindow, odd) - 28usize];
 };
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -803,33 +835,51 @@ const _: () = {
 };
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct ObserveParams {
+pub struct ArrangeParams {
     pub spans: *const Span,
-    pub marks: *const u32,
-    #[doc = " Service and callee of each signal, sorted."]
-    pub signals: *const u32,
     pub keys: *mut u64,
-    pub layout: Layout,
+    pub order: *mut u32,
     pub count: u32,
-    pub signal_count: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of ObserveParams"][::std::mem::size_of::<ObserveParams>() - 64usize];
+    ["Size of ArrangeParams"][::std::mem::size_of::<ArrangeParams>() - 32usize];
+    ["Alignment of ArrangeParams"][::std::mem::align_of::<ArrangeParams>() - 8usize];
+    ["Offset of field: ArrangeParams::spans"]
+        [::std::mem::offset_of!(ArrangeParams, spans) - 0usize];
+    ["Offset of field: ArrangeParams::keys"][::std::mem::offset_of!(ArrangeParams, keys) - 8usize];
+    ["Offset of field: ArrangeParams::order"]
+        [::std::mem::offset_of!(ArrangeParams, order) - 16usize];
+    ["Offset of field: ArrangeParams::count"]
+        [::std::mem::offset_of!(ArrangeParams, count) - 24usize];
+};
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ObserveParams {
+    pub spans: *const Span,
+    pub marks: *const u32,
+    #[doc = " The spans that open a signal come first."]
+    pub order: *const u32,
+    pub observations: *mut Observation,
+    pub span_count: u32,
+    pub observation_count: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of ObserveParams"][::std::mem::size_of::<ObserveParams>() - 40usize];
     ["Alignment of ObserveParams"][::std::mem::align_of::<ObserveParams>() - 8usize];
     ["Offset of field: ObserveParams::spans"]
         [::std::mem::offset_of!(ObserveParams, spans) - 0usize];
     ["Offset of field: ObserveParams::marks"]
         [::std::mem::offset_of!(ObserveParams, marks) - 8usize];
-    ["Offset of field: ObserveParams::signals"]
-        [::std::mem::offset_of!(ObserveParams, signals) - 16usize];
-    ["Offset of field: ObserveParams::keys"][::std::mem::offset_of!(ObserveParams, keys) - 24usize];
-    ["Offset of field: ObserveParams::layout"]
-        [::std::mem::offset_of!(ObserveParams, layout) - 32usize];
-    ["Offset of field: ObserveParams::count"]
-        [::std::mem::offset_of!(ObserveParams, count) - 56usize];
-    ["Offset of field: ObserveParams::signal_count"]
-        [::std::mem::offset_of!(ObserveParams, signal_count) - 60usize];
+    ["Offset of field: ObserveParams::order"]
+        [::std::mem::offset_of!(ObserveParams, order) - 16usize];
+    ["Offset of field: ObserveParams::observations"]
+        [::std::mem::offset_of!(ObserveParams, observations) - 24usize];
+    ["Offset of field: ObserveParams::span_count"]
+        [::std::mem::offset_of!(ObserveParams, span_count) - 32usize];
+    ["Offset of field: ObserveParams::observation_count"]
+        [::std::mem::offset_of!(ObserveParams, observation_count) - 36usize];
 };
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]

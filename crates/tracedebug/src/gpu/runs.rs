@@ -13,7 +13,7 @@ pub(super) fn runs(w: &mut Workspace) -> Result<()> {
     let rows = w.windows.len();
     let column_bits = (2 * rows).next_power_of_two().ilog2();
     w.columns.clear(&w.stream, 1 << column_bits)?;
-    w.indices.fit(&w.stream, rows + 1)?;
+    w.flags.fit(&w.stream, rows + 1)?;
     // SAFETY: there are `rows + 1` flags and `rows` of the rest, and probing ends because the
     // columns stay at least half empty.
     unsafe {
@@ -22,14 +22,12 @@ pub(super) fn runs(w: &mut Workspace) -> Result<()> {
             signs: b.read(&w.signs),
             consensus: b.write(&mut w.consensus),
             columns: b.write(&mut w.columns),
-            opens_run: b.write(&mut w.indices),
+            opens_run: b.write(&mut w.flags),
             rows: rows as u32,
             column_bits,
         })
     }?;
-    w.scan.exclusive_in_place(&w.stream, &mut w.indices)?;
-    let count = w.stream.to_vec(w.indices.view().slice(rows..)?)?[0];
-    w.candidates.fit(&w.stream, count as usize)?;
+    w.candidates.fit(&w.stream, w.flags.number(&w.stream, &mut w.scan)?)?;
     // SAFETY: there is a candidate for each flag, and every row's window is among the columns.
     unsafe {
         w.stream.launch(&CANDIDATES, grid(rows), |b| CandidatesParams {
@@ -37,11 +35,11 @@ pub(super) fn runs(w: &mut Workspace) -> Result<()> {
             signs: b.read(&w.signs),
             consensus: b.read(&w.consensus),
             columns: b.read(&w.columns),
-            runs_before: b.read(&w.indices),
+            runs_before: b.read(&w.flags),
             candidates: b.write(&mut w.candidates),
             rows: rows as u32,
             column_bits,
-            entities: w.counts.entities,
+            entities: w.entities,
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Device memory that is kept from one analysis to the next.
 
 use bytemuck::Pod;
-use gpu_core::{Buffer, Result, Stream, View, ViewMut};
+use gpu_core::{Buffer, Result, Scan, Stream, View, ViewMut};
 
 /// The first `len` elements of a buffer that only grows.
 pub(super) struct Table<T: Pod> {
@@ -34,12 +34,25 @@ impl<T: Pod> Table<T> {
         stream.fill(self, T::zeroed())
     }
 
+    pub(super) fn upload(&mut self, stream: &Stream, rows: &[T]) -> Result<()> {
+        self.fit(stream, rows.len())?;
+        stream.upload(rows, self)
+    }
+
     pub(super) fn len(&self) -> usize {
         self.len
     }
 
     pub(super) fn view(&self) -> View<'_, T> {
         self.buffer.slice(..self.len).expect("the buffer holds the table")
+    }
+}
+
+impl Table<u32> {
+    /// Replaces each flag by the number of those set before it, and gives the last such number.
+    pub(super) fn number(&mut self, stream: &Stream, scan: &mut Scan) -> Result<usize> {
+        scan.exclusive_in_place(stream, &mut *self)?;
+        Ok(stream.to_vec(self.view().slice(self.len - 1..)?)?[0] as usize)
     }
 }
 

@@ -11,9 +11,9 @@ use super::cusum::{Cusum, ONE, Rise, ln_ratio};
 use super::norms::LATENCY_SAMPLES;
 use super::periods::Stretches;
 use super::traffic::Traffic;
-use super::windows::{SignalWindow, Timeline, Windows, during};
+use super::windows::{Timeline, Windows, during};
 use super::{Services, Settings};
-use crate::gpu::params::{FAILED, NO_CALLEE, ODD, PERIODS, SLOW, STALLED};
+use crate::gpu::params::{FAILED, NO_CALLEE, ODD, PERIODS, SLOW, STALLED, SignalWindow};
 
 /// In a [`Scope`], any service.
 pub(super) const ANY: u16 = NO_CALLEE - 1;
@@ -109,13 +109,13 @@ pub(super) type Habits = BTreeMap<Scope, Habit>;
 /// The signals in each scope.
 pub(super) fn scopes(windows: &Windows) -> BTreeMap<Scope, Vec<&[SignalWindow]>> {
     let mut scopes: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for rows in &windows.signals {
+    for rows in windows.signals() {
         let service = rows[0].service;
         let members = match rows[0].callee() {
             None => vec![(service, NO_CALLEE)],
             Some(callee) => vec![(service, callee), (service, ANY), (ANY, callee)],
         };
-        members.into_iter().for_each(|scope| scopes.entry(scope).or_default().push(&rows[..]));
+        members.into_iter().for_each(|scope| scopes.entry(scope).or_default().push(rows));
     }
     scopes
 }

@@ -1,15 +1,17 @@
 //! The learned pipeline's settings and findings, and their case file.
 
+use std::io::{self, Write};
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::alarms::{self, Raised, Symptom};
 use super::explain::Context;
-use super::windows::{self, SignalWindow, Windows};
+use super::windows::{self, Windows};
 use super::{Percentiles, class_parts, incidents, norms, periods, traffic};
 use crate::chain::{self, Chain, LEARNED, Link};
 use crate::digest::Digest;
-use crate::gpu::params::{PERIODS, PRECISION_BITS, STALL_FACTOR};
+use crate::gpu::params::{PERIODS, PRECISION_BITS, STALL_FACTOR, SignalWindow};
 use crate::spans::{Call, Spans};
 
 /// The settings of the learned detectors. The case file records and binds all of them.
@@ -154,7 +156,7 @@ impl Diagnosis {
             "services": stats.services,
             "orphans": stats.orphans,
             "baseline_spans": baseline.map(|spans| spans.stats().records),
-            "windows": windows.signals.iter().map(Vec::len).sum::<usize>(),
+            "windows": windows.rows.len(),
             "alarms": alarms.len(),
         });
         let alarms: Vec<Alarm> = alarms.iter().map(|alarm| context.alarm(alarm)).collect();
@@ -214,12 +216,17 @@ impl Diagnosis {
 
     /// The rows that the detectors read, by service, callee and window.
     pub fn windows(&self) -> impl Iterator<Item = &SignalWindow> {
-        self.windows.signals.iter().flatten()
+        self.windows.rows.iter()
     }
 
     /// The case file's bytes: JSON whose numbers are all integers.
     pub fn to_json(&self) -> Vec<u8> {
         chain::to_json(self)
+    }
+
+    /// Writes those bytes in small pieces, without holding them all.
+    pub fn write_json(&self, out: impl Write) -> io::Result<()> {
+        chain::write_json(self, out)
     }
 }
 

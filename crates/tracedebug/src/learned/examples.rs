@@ -9,6 +9,7 @@ use super::Judge;
 use super::alarms::{Symptom, scopes};
 use super::incidents::{Blamed, Cluster, cluster_at};
 use super::windows::{Windows, during};
+use crate::cpu::fetched;
 use crate::gpu::params::NO_CALLEE;
 use crate::spans::{Part, Spans};
 
@@ -65,7 +66,7 @@ pub(super) fn pick(
             let window = windows.timeline.window(trace.start_ns);
             if let Some(number) = cluster_at(clusters, window) {
                 let first = &clusters[number].blamed[0];
-                let marked = trace.spans.iter().filter(|span| {
+                let marked = fetched(trace.spans).filter(|span| {
                     first.concerns(span.service, span.callee) && first.shows(judge.marks(span))
                 });
                 let merit = marked.map(|span| Merit::Marked { charged_us: span.charged_us }).max();

@@ -13,7 +13,8 @@ use super::{
     Alarm, Incident, Judge, Norms, Operation, Percentiles, Services, Settings, Suspect, bin,
     class_parts, examples,
 };
-use crate::cpu::learned::count;
+use crate::cpu::count::count;
+use crate::cpu::fetched;
 use crate::gpu::params::{BIN_BITS, NO_CALLEE, Span};
 use crate::spans::{Call, Spans};
 
@@ -51,7 +52,7 @@ impl Context<'_> {
                         continue;
                     }
                     let wanted = |span: &&Span| blamed.concerns(span.service, span.callee);
-                    keys.extend(trace.spans.iter().filter(wanted).map(|span| {
+                    keys.extend(fetched(trace.spans).filter(wanted).map(|span| {
                         let key = span.class() << BIN_BITS | bin(span.charged_us);
                         let marked = blamed.shows(judge.marks(span));
                         ((number * MEASURED + rank) as u32, key << 1 | u64::from(marked))

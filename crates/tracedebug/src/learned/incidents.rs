@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use super::alarms::{ANY, Raised, Scope, Symptom, scopes};
 use super::cusum::ONE;
-use super::windows::{SignalWindow, Windows, during};
+use super::windows::{Windows, during};
 use super::{Services, class_parts};
-use crate::gpu::params::NO_CALLEE;
+use crate::gpu::params::{NO_CALLEE, SignalWindow};
 use crate::spans::{Call, Spans};
 
 /// Alarms that are at most this many windows apart are one incident.

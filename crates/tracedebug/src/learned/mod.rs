@@ -16,16 +16,18 @@ mod windows;
 
 pub use alarms::Symptom;
 pub use diagnosis::{Alarm, Diagnosis, Incident, Operation, Settings, Suspect};
+use foldhash::HashSet;
 use gpu_core::Backend;
 pub use norms::Percentiles;
 pub(crate) use norms::{Judge, Norms, bin};
 use periods::Stretches;
-pub use windows::SignalWindow;
 use windows::{Timeline, Windows};
 
-use crate::cpu::learned::count;
+use crate::cpu::count::count;
 use crate::error::{Error, Result};
-use crate::gpu::params::{BIN_BITS, Layout, NO_CALLEE, PERIOD_BITS, Periods, SHAPE_BITS, Span};
+use crate::gpu::params::{
+    BIN_BITS, NO_CALLEE, PERIOD_BITS, Periods, SHAPE_BITS, SignalWindow, Span,
+};
 use crate::spans::Spans;
 
 /// Distinct keys in order, each with the number of times that it occurred.
@@ -49,20 +51,21 @@ pub(crate) struct Profile {
 pub(crate) trait Counter: Send {
     /// Comes before the other two are called with these spans.
     fn load(&mut self, spans: &Spans) -> Result<()>;
-    fn profile(&mut self, spans: &Spans, periods: Periods) -> Result<Profile>;
-    /// Counts one observation for each trace and signal in it, by signal, window and marks.
+    /// May leave out the spans of the `covered` classes.
+    fn profile(
+        &mut self,
+        spans: &Spans,
+        periods: Periods,
+        covered: &HashSet<u64>,
+    ) -> Result<Profile>;
+    /// Makes one observation for each trace and signal in it, and takes them through the window
+    /// stage.
     fn observe(
         &mut self,
         spans: &Spans,
         norms: &Norms,
-        signals: &[u32],
-        layout: Layout,
-    ) -> Result<Counted>;
-}
-
-/// A signal is a service's own work, or the network between it and one callee.
-fn signal(service: u16, callee: u16) -> u32 {
-    u32::from(service) << 16 | u32::from(callee)
+        window_ns: u64,
+    ) -> Result<Vec<SignalWindow>>;
 }
 
 /// Spans of one class have one limit on their time.
@@ -76,8 +79,9 @@ fn class_parts(class: u64) -> [u16; 3] {
 }
 
 impl Span {
+    /// A signal is a service's own work, or the network between it and one callee.
     pub(crate) fn signal(&self) -> u32 {
-        signal(self.service, self.callee)
+        u32::from(self.service) << 16 | u32::from(self.callee)
     }
 
     pub(crate) fn class(&self) -> u64 {
@@ -124,23 +128,26 @@ impl Services {
     }
 }
 
-/// Loads the spans, and takes the calmest of their stretches as normal.
+/// Loads the spans, and takes the calmest of their stretches as normal. The norms are whole only
+/// where a baseline has not `covered` the class.
 fn learn(
     counter: &mut dyn Counter,
     spans: &Spans,
     stretches: &Stretches,
+    covered: &HashSet<u64>,
     settings: &Settings,
 ) -> Result<Norms> {
     let mut profile = Profile::default();
     if !spans.is_empty() {
         counter.load(spans)?;
-        profile = counter.profile(spans, stretches.periods)?;
+        profile = counter.profile(spans, stretches.periods, covered)?;
     }
     // The ends hold few of the spans, so the host counts them.
     let ends = count(&spans.parts(), |part, keys| {
         for trace in part.traces() {
             if let Some(end) = stretches.end_of(trace.start_ns) {
-                keys.extend(trace.spans.iter().map(|span| span.latency_key(end)));
+                let spans = trace.spans.iter().filter(|span| !covered.contains(&span.class()));
+                keys.extend(spans.map(|span| span.latency_key(end)));
             }
         }
     });
@@ -157,7 +164,7 @@ pub(crate) fn diagnose(
     if settings.window_ms == 0 {
         return Err(Error::ZeroWindow);
     }
-    if baseline.is_some_and(|spans| spans.stats().records == 0) {
+    if baseline.is_some_and(Spans::is_empty) {
         return Err(Error::EmptyBaseline);
     }
     let services = Services::new(input, baseline);
@@ -165,7 +172,7 @@ pub(crate) fn diagnose(
     let stage = backend.stage("learn");
     let mut taught = None;
     if let Some(baseline) = baseline {
-        let norms = learn(counter, baseline, &Stretches::WHOLE, settings)?;
+        let norms = learn(counter, baseline, &Stretches::WHOLE, &HashSet::default(), settings)?;
         let timeline = Timeline::new(baseline, settings);
         let habits =
             alarms::habits(&Windows::observe(counter, baseline, &norms, timeline)?, &services);
@@ -175,7 +182,8 @@ pub(crate) fn diagnose(
     let (taught, habits) = taught.unzip();
     let timeline = Timeline::new(input, settings);
     let stretches = Stretches::new(&timeline);
-    let mut norms = learn(counter, input, &stretches, settings)?;
+    let covered = taught.as_ref().map(Norms::covered).unwrap_or_default();
+    let mut norms = learn(counter, input, &stretches, &covered, settings)?;
     let untaught = taught.map(|taught| norms.prefer(taught)).unwrap_or_default();
     drop(stage);
 

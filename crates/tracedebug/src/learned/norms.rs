@@ -150,13 +150,21 @@ impl Norms {
         norms
     }
 
+    /// The classes that have a limit, and whose operation has known shapes.
+    pub(super) fn covered(&self) -> HashSet<u64> {
+        let classes = self.latencies.iter().map(|norm| norm.class);
+        classes.filter(|class| self.has_shapes(class >> 16)).collect()
+    }
+
+    fn has_shapes(&self, operation: u64) -> bool {
+        self.shapes.binary_search_by_key(&operation, |key| key >> SHAPE_BITS).is_ok()
+    }
+
     /// Takes all that a baseline `taught`, and gives the classes for which it has no limit.
     pub(super) fn prefer(&mut self, taught: Self) -> Vec<u64> {
         self.latencies.retain(|norm| taught.usual(norm.class).is_none());
         let untaught = self.latencies.iter().map(|norm| norm.class).collect();
-        let operation = |key: &u64| key >> SHAPE_BITS;
-        self.shapes
-            .retain(|key| taught.shapes.binary_search_by_key(&operation(key), operation).is_err());
+        self.shapes.retain(|key| !taught.has_shapes(key >> SHAPE_BITS));
         self.latencies.extend(taught.latencies);
         self.shapes.extend(taught.shapes);
         self.sort();
@@ -198,7 +206,7 @@ impl Judge {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn marks(&self, span: &Span) -> u32 {
         let (limit, shape) = (self.limits.get(&span.class()), span.shape_key());
         let over = |factor: u64| limit.is_some_and(|us| u64::from(span.charged_us) > factor * us);

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::alarms::WINDOW_WEIGHT;
 use super::cusum::{Cusum, ONE, Rise, ln_ratio};
-use super::windows::{SignalWindow, Timeline};
+use super::windows::Timeline;
+use crate::gpu::params::SignalWindow;
 
 /// In a drop, a service keeps at most one part in this many of its traffic.
 pub(super) const DROP_FACTOR: i64 = 8;

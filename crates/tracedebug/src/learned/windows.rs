@@ -2,41 +2,26 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use super::{Counter, Norms, Settings, same, signal};
-use crate::cpu::learned::count;
+use super::{Counter, Norms, Settings};
+use crate::cpu::count::count;
 use crate::digest::Digest;
-use crate::error::{Error, Result};
-use crate::gpu::params::{FAILED, Layout, MARK_BITS, NO_CALLEE, ODD, SLOW, STALLED};
+use crate::error::Result;
+use crate::gpu::params::{NO_CALLEE, SignalWindow};
 use crate::spans::Spans;
 
 /// A stretch with no traces at all counts as at most this many windows of a service's time.
 pub(super) const LONGEST_PAUSE: u64 = 30;
 
-/// The traces that start in one window and pass through one signal: a service's own work, or the
-/// network between it and one callee.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-#[non_exhaustive]
-pub struct SignalWindow {
-    /// The traces' start divided by the window length.
-    pub window: u64,
-    /// The service, by its place in [`Diagnosis::services`](crate::Diagnosis::services).
-    pub service: u16,
-    callee: u16,
-    /// The traces.
-    pub traces: u32,
-    /// Those in which a span took longer than its limit.
-    pub slow: u32,
-    /// Those in which one took ten times as long.
-    pub stalled: u32,
-    /// Those in which an error began in the service.
-    pub failed: u32,
-    /// Those in which a span of the service had an unknown set of children.
-    pub odd: u32,
+impl Default for SignalWindow {
+    fn default() -> Self {
+        Self::zeroed()
+    }
 }
+
+impl Eq for SignalWindow {}
 
 impl SignalWindow {
     /// The callee, unless the row is about the service's own work.
@@ -106,8 +91,8 @@ impl Timeline {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Windows {
-    /// The rows of each signal that has any, by service and then callee.
-    pub(super) signals: Vec<Vec<SignalWindow>>,
+    /// By service, callee and window.
+    pub(super) rows: Vec<SignalWindow>,
     pub(super) timeline: Timeline,
 }
 
@@ -118,52 +103,25 @@ impl Windows {
         norms: &Norms,
         timeline: Timeline,
     ) -> Result<Self> {
-        if spans.stats().records == 0 {
-            return Ok(Self { signals: Vec::new(), timeline });
-        }
-        let own = (0..spans.services().len()).map(|service| signal(service as u16, NO_CALLEE));
-        let mut signals: Vec<u32> =
-            own.chain(spans.calls().iter().map(|call| signal(call.caller, call.callee))).collect();
-        signals.sort_unstable();
-
-        let first_window = timeline.ticks[0].window;
-        let windows = timeline.end().window - first_window;
-        let window_bits = windows.ilog2() + 1;
-        let key_bits = signals.len().ilog2() + 1 + window_bits + MARK_BITS;
-        if key_bits >= u64::BITS {
-            return Err(Error::TooManyWindows { windows });
-        }
-        let layout = Layout { window_ns: timeline.window_ns, first_window, window_bits, key_bits };
-        let counted = counter.observe(spans, norms, &signals, layout)?;
-
-        let row = |counts: &[(u64, u32)]| {
-            let place = counts[0].0 >> MARK_BITS;
-            let signal = signals[(place >> window_bits) as usize];
-            let with = |marks: u32| {
-                counts.iter().filter(|(key, _)| *key as u32 & marks == marks).map(|c| c.1).sum()
-            };
-            SignalWindow {
-                window: first_window + place % (1 << window_bits),
-                service: (signal >> 16) as u16,
-                callee: signal as u16,
-                traces: with(0),
-                slow: with(SLOW),
-                stalled: with(STALLED),
-                failed: with(FAILED),
-                odd: with(ODD),
-            }
+        let rows = match spans.is_empty() {
+            true => Vec::new(),
+            false => counter.observe(spans, norms, timeline.window_ns)?,
         };
-        let rows = |counts: &[(u64, u32)]| {
-            let mut rows = Vec::with_capacity(counts.chunk_by(same(MARK_BITS)).count());
-            rows.extend(counts.chunk_by(same(MARK_BITS)).map(row));
-            rows
-        };
-        let by_signal: Vec<_> = counted.par_chunk_by(same(MARK_BITS + window_bits)).collect();
-        Ok(Self { signals: by_signal.into_par_iter().map(rows).collect(), timeline })
+        Ok(Self { rows, timeline })
+    }
+
+    /// The rows of each signal that has any.
+    pub(super) fn signals(&self) -> impl Iterator<Item = &[SignalWindow]> {
+        let mut rest = &self.rows[..];
+        std::iter::from_fn(move || {
+            let &SignalWindow { service, callee, .. } = rest.first()?;
+            let len = rest.partition_point(|row| (row.service, row.callee) == (service, callee));
+            rest.split_off(..len)
+        })
     }
 
     pub(super) fn digest(&self) -> Digest {
-        let digests: Vec<_> = self.signals.par_iter().map(|rows| Digest::of_table(rows)).collect();
-        Digest::of_table(&digests)
+        let signals: Vec<_> = self.signals().collect();
+        Digest::of_table(&signals.into_par_iter().map(Digest::of_table).collect::<Vec<_>>())
     }
 }

@@ -8,7 +8,9 @@ use std::io::{self, Read};
 use std::mem;
 use std::sync::{Condvar, Mutex};
 
-use memchr::{memchr_iter, memrchr, memrchr2_iter};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+use memchr::{memrchr, memrchr2_iter};
 use rayon::prelude::*;
 
 use super::sink::Sink;
@@ -115,10 +117,8 @@ impl Dealer<'_> {
 
     /// Makes the block whole lines, and gives the number of the first.
     fn join(&self, number: u64, block: &mut Vec<u8>, fetched: io::Result<()>) -> Result<u64> {
-        let Lines { terminator, quoted, .. } = self.lines;
-        let count = |byte: u8, text: &[u8]| memchr_iter(byte, text).count() as u64;
-        let quotes = |text: &[u8]| if quoted { count(b'"', text) } else { 0 };
-        let (block_lines, block_quotes) = (count(terminator, block), quotes(block));
+        let count = |text: &[u8]| dispatch!(Level::new(), simd => count_marks(simd, text, self.lines.terminator));
+        let [block_lines, block_quotes] = count(block);
 
         let relay = self.relay.lock().expect("no worker panicked");
         let waited = self.turn_changed.wait_while(relay, |relay| relay.turn != number);
@@ -135,12 +135,13 @@ impl Dealer<'_> {
             };
         }
         let start = mem::take(&mut relay.unfinished);
-        let end = line + count(terminator, &start) + block_lines;
+        let [start_lines, start_quotes] = count(&start);
+        let end = line + start_lines + block_lines;
         fetched.map_err(|error| located(Fault::Io(error), end))?;
         if block.len() == BLOCK_BYTES {
-            let cut = last_line_end(block, self.lines, quotes(&start) + block_quotes);
+            let cut = last_line_end(block, self.lines, start_quotes + block_quotes);
             relay.unfinished = block.split_off(cut);
-            relay.line = end - count(terminator, &relay.unfinished);
+            relay.line = end - count(&relay.unfinished)[0];
         }
         drop(relay);
         // `splice` would move the start byte by byte.
@@ -150,6 +151,20 @@ impl Dealer<'_> {
         block[..start.len()].copy_from_slice(&start);
         Ok(line)
     }
+}
+
+/// Counts the terminators and the double quotes, several times as fast as `memchr` does.
+#[inline(always)]
+fn count_marks<S: Simd>(simd: S, text: &[u8], terminator: u8) -> [u64; 2] {
+    let (groups, rest) = text.as_chunks::<64>();
+    let mut counts =
+        [terminator, b'"'].map(|mark| rest.iter().filter(|&&b| b == mark).count() as u64);
+    for group in groups {
+        let bytes = u8x64::from_slice(simd, group);
+        counts[0] += u64::from(bytes.simd_eq(terminator).to_bitmask().count_ones());
+        counts[1] += u64::from(bytes.simd_eq(b'"').to_bitmask().count_ones());
+    }
+    counts
 }
 
 /// The offset after the last terminator outside quotes, given the quotes up to the block's end.

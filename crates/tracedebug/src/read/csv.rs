@@ -110,23 +110,42 @@ impl<'a> Row<'a> {
         let columns = &self.header.columns;
         let mut record = Record::default();
         let present = |text: &'a [u8]| Some(text).filter(|text| !text.is_empty());
-        record.set_trace(self.parse(0, text::TRACE_ID, |text| text::trace_id(present(text)?))?);
-        record.span = self.parse(1, "up to 16 hex digits or base64, not all zero", |text| {
-            text::span_id(text).filter(|&id| id != 0)
-        })?;
-        record.parent = self.parse(2, "a span's id, or nothing for a root", |text| {
-            text::span_id(text).or_else(|| among(text, &["root", "null"]).then_some(0))
-        })?;
+        record.set_trace(self.parse(
+            0,
+            text::TRACE_ID,
+            #[inline(always)]
+            |text| text::trace_id(present(text)?),
+        )?);
+        record.span = self.parse(
+            1,
+            "up to 16 hex digits or base64, not all zero",
+            #[inline(always)]
+            |text| text::span_id(text).filter(|&id| id != 0),
+        )?;
+        record.parent = self.parse(
+            2,
+            "a span's id, or nothing for a root",
+            #[inline(always)]
+            |text| text::span_id(text).or_else(|| among(text, &["root", "null"]).then_some(0)),
+        )?;
         let service = self.parse(3, "a name", present)?;
-        let start = self.parse(5, MOMENT, |text| text::moment(text, columns.start_unit_ns))?;
+        let start = self.parse(
+            5,
+            MOMENT,
+            #[inline(always)]
+            |text| text::moment(text, columns.start_unit_ns),
+        )?;
         let length = if columns.ends {
             self.parse(6, "a time like the start, and not before it", |text| {
                 text::moment(text, columns.extent_unit_ns)?.checked_sub(start)
             })
         } else {
-            self.parse(6, "a number, not negative", |text| {
-                text::nanoseconds(text, columns.extent_unit_ns)
-            })
+            self.parse(
+                6,
+                "a number, not negative",
+                #[inline(always)]
+                |text| text::nanoseconds(text, columns.extent_unit_ns),
+            )
         };
         record.set_times(Some(start), Some(length?))?;
         if let Some(place) = self.header.error {

@@ -5,6 +5,7 @@ mod columns;
 mod csv;
 mod header;
 mod json;
+mod known;
 mod names;
 mod protobuf;
 mod sink;

@@ -5,9 +5,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytemuck::{Pod, Zeroable};
-use foldhash::HashMap;
 use gpu_core::Backend;
 
+use super::known::Known;
 use super::names::{MAX_NAMES, Names, template};
 use crate::analyzer::MAX_EVENTS;
 use crate::digest::Digest;
@@ -152,8 +152,8 @@ pub(crate) struct Store {
     /// Each batch's segment, where each of its buckets begins there, and where it ends.
     batches: Vec<(usize, [u32; BUCKETS + 1])>,
     pending: Vec<Record>,
-    services: HashMap<Box<[u8]>, u16>,
-    operations: HashMap<Box<[u8]>, Operation>,
+    services: Known<u16, 4>,
+    operations: Known<Operation, 8>,
 }
 
 impl Store {
@@ -213,23 +213,24 @@ impl<'a> Sink<'a> {
     /// Beyond the limit on services the number means nothing, and `settle` fails.
     #[inline]
     pub(super) fn service(&mut self, name: &[u8]) -> u16 {
-        if let Some(&number) = self.store.services.get(name) {
-            return number;
-        }
+        self.store.services.get(name).unwrap_or_else(|| self.new_service(name))
+    }
+
+    #[cold]
+    fn new_service(&mut self, name: &[u8]) -> u16 {
         let mut names = self.shared.services.lock().expect("no reader panicked");
         if names.is_overfull() {
             return 0;
         }
         let text = String::from_utf8_lossy(name);
         let number = names.number(if name.is_empty() { UNKNOWN_SERVICE } else { &text }) as u16;
-        self.store.services.insert(name.into(), number);
+        self.store.services.insert(name, number);
         number
     }
 
     #[inline]
     pub(super) fn operation(&mut self, name: &[u8]) -> Operation {
-        let known = self.store.operations.get(name).copied();
-        known.unwrap_or_else(|| self.new_operation(name))
+        self.store.operations.get(name).unwrap_or_else(|| self.new_operation(name))
     }
 
     #[inline]
@@ -254,7 +255,7 @@ impl<'a> Sink<'a> {
         if self.store.operations.len() == CACHED_NAMES {
             self.store.operations.clear();
         }
-        self.store.operations.insert(name.into(), (number, hash));
+        self.store.operations.insert(name, (number, hash));
         (number, hash)
     }
 

@@ -1,5 +1,7 @@
 //! Ids and times from their text.
 
+use std::cmp::Ordering;
+
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use fearless_simd::prelude::*;
@@ -46,12 +48,13 @@ pub(super) fn hex(text: &[u8]) -> Option<u128> {
 /// An id of at most `bytes` bytes. No text at all is 0.
 #[inline(always)]
 fn id(text: &[u8], bytes: usize) -> Option<u128> {
-    if text.len() <= 2 * bytes
-        && let Some(id) = hex(text)
-    {
-        return Some(id);
-    }
-    unusual_id(text, bytes)
+    // At the full width, which is usual, the compiler knows the length and leaves no loop.
+    let id = match text.len().cmp(&(2 * bytes)) {
+        Ordering::Equal => hex(&text[..2 * bytes]),
+        Ordering::Less => hex(text),
+        Ordering::Greater => None,
+    };
+    id.or_else(|| unusual_id(text, bytes))
 }
 
 /// A UUID, or base64 in either alphabet.
@@ -124,13 +127,15 @@ fn with_fraction(text: &[u8], unit_ns: u64) -> Option<u64> {
 }
 
 /// A number of units since 1970, or a date and time as in RFC 3339. One with no offset is UTC.
-#[inline]
+#[inline(always)]
 pub(super) fn moment(text: &[u8], unit_ns: u64) -> Option<u64> {
-    nanoseconds(text, unit_ns).or_else(|| {
-        let text = str::from_utf8(text).ok().filter(|text| text.contains(':'))?;
-        let as_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
-        text.parse::<jiff::Timestamp>().ok().or_else(as_utc)?.as_nanosecond().try_into().ok()
-    })
+    nanoseconds(text, unit_ns).or_else(|| date_and_time(text))
+}
+
+fn date_and_time(text: &[u8]) -> Option<u64> {
+    let text = str::from_utf8(text).ok().filter(|text| text.contains(':'))?;
+    let as_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
+    text.parse::<jiff::Timestamp>().ok().or_else(as_utc)?.as_nanosecond().try_into().ok()
 }
 
 #[cfg(test)]

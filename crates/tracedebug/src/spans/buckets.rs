@@ -1,5 +1,7 @@
 //! Sorts, hashes and links each bucket of traces, on all cores.
 
+use std::cmp::Ordering;
+use std::mem;
 use std::sync::Mutex;
 
 use foldhash::HashMap;
@@ -15,7 +17,7 @@ use crate::read::{BUCKETS, Record, Store};
 
 /// A bucket is crowded, as by one huge trace, if it has this many times its share of the records.
 const CROWDED_SHARES: usize = 2;
-/// How many of a bucket's pieces ahead of the one being copied are fetched.
+/// How many of a bucket's pieces ahead of the one being read are fetched.
 const PIECES_AHEAD: usize = 2;
 
 /// Where spans and traces go. There is room for one of each for every record.
@@ -28,37 +30,60 @@ pub(super) struct Slots<'a> {
 #[derive(Default)]
 pub(super) struct Linked {
     pub(super) stats: Stats,
+    pub(super) observations: usize,
     pub(super) calls: HashMap<(u16, u16), u64>,
 }
 
-/// Records sort by this, and then by every field.
 fn trace_key(record: &Record) -> u32 {
     (record.trace_hash() >> 24) as u32
+}
+
+/// Records sort by their trace's key, and then by every field.
+#[inline(always)]
+fn compare(a: &Record, b: &Record) -> Ordering {
+    if a.trace != b.trace {
+        return (trace_key(a), a.trace).cmp(&(trace_key(b), b.trace));
+    }
+    a.start_ns.cmp(&b.start_ns).then_with(|| a.cmp(b))
 }
 
 /// One thread's memory for one bucket at a time.
 #[derive(Default)]
 struct Scratch {
-    gathered: Vec<Record>,
-    order: Vec<u64>,
+    /// For each group of keys, where its next record goes.
+    places: Vec<u32>,
     sorted: Vec<Record>,
     linker: Linker,
 }
 
 impl Scratch {
-    /// Sorts the gathered records into a copy, which is quicker than in place.
-    fn sort(&mut self) {
-        let key = |(record, index): (&Record, u64)| u64::from(trace_key(record)) << 32 | index;
-        self.order.clear();
-        self.order.extend(self.gathered.iter().zip(0..).map(key));
-        self.order.sort_unstable();
-        self.sorted.clear();
-        for run in self.order.chunk_by(|a, b| a >> 32 == b >> 32) {
-            let from = self.sorted.len();
-            self.sorted.extend(run.iter().map(|&key| self.gathered[key as u32 as usize]));
-            self.sorted[from..].sort_unstable_by(|a, b| {
-                (a.trace, a.start_ns).cmp(&(b.trace, b.start_ns)).then_with(|| a.cmp(b))
-            });
+    /// Sorts a copy of `len` records. The keys' leading bits part most traces.
+    fn sort(&mut self, pieces: &[&[Record]], len: usize, renumber: impl Fn(&mut [Record])) {
+        let Self { places, sorted, .. } = self;
+        let bits = len.max(4).ilog2() - 1;
+        let group = |record: &Record| (trace_key(record) >> (u32::BITS - bits)) as usize;
+        places.clear();
+        places.resize(1 << bits, 0);
+        for (number, piece) in pieces.iter().enumerate() {
+            // The pieces are too short and scattered for the hardware to fetch ahead.
+            let later = pieces.get(number + PIECES_AHEAD).copied().unwrap_or_default();
+            later.iter().for_each(|record| prefetch(record));
+            piece.iter().for_each(|record| places[group(record)] += 1);
+        }
+        places.iter_mut().fold(0, |start, count| start + mem::replace(count, start));
+        sorted.resize(len, Record::default());
+        for record in pieces.iter().copied().flatten() {
+            let place = &mut places[group(record)];
+            sorted[*place as usize] = *record;
+            *place += 1;
+        }
+        let mut start = 0;
+        for end in places.iter().map(|&end| end as usize) {
+            let group = &mut sorted[mem::replace(&mut start, end)..end];
+            if !group.is_empty() {
+                renumber(group);
+                group.sort_unstable_by(compare);
+            }
         }
     }
 
@@ -76,27 +101,16 @@ impl Scratch {
 
 /// Fills `slots`, in which the buckets have these sizes, and gives each one's totals and digest.
 ///
-/// Scratch memory is several times a bucket's records. So a crowded bucket is only copied at
+/// Scratch memory is more than a bucket's records. So a crowded bucket is only copied at
 /// first, and is sorted in place and linked once the stores have been freed.
 pub(super) fn link(
     stores: Vec<Store>,
     sizes: &[usize],
-    renumber: impl Fn(&Record) -> Record + Sync,
+    renumber: impl Fn(&mut [Record]) + Sync,
     names: &NameHashes,
     slots: Slots,
 ) -> (Vec<Linked>, Vec<Digest>) {
     let most = CROWDED_SHARES * slots.spans.len() / BUCKETS;
-    let gather = |bucket: usize, gathered: &mut Vec<Record>| {
-        gathered.clear();
-        gathered.reserve(sizes[bucket]);
-        let pieces = || stores.iter().flat_map(|store| store.bucket(bucket));
-        // The pieces are too short and scattered for the hardware to fetch ahead.
-        let mut later = pieces().skip(PIECES_AHEAD);
-        for records in pieces() {
-            later.next().unwrap_or_default().iter().for_each(|record| prefetch(record));
-            gathered.extend(records.iter().map(&renumber));
-        }
-    };
     // One scratch space for each thread, whose pages are then touched only once.
     let spare = Mutex::new(Vec::<Scratch>::new());
     let buckets: Vec<_> =
@@ -105,14 +119,12 @@ pub(super) fn link(
             .map(|(spans, traces)| Slots { spans, traces })
             .enumerate()
             .map(|(bucket, slots)| {
+                let pieces: Vec<_> = stores.iter().flat_map(|store| store.bucket(bucket)).collect();
                 if slots.spans.len() > most {
-                    let mut records = Vec::new();
-                    gather(bucket, &mut records);
-                    return Either::Right((records, slots));
+                    return Either::Right((pieces.concat(), slots));
                 }
                 let mut scratch = spare.lock().expect("no panic").pop().unwrap_or_default();
-                gather(bucket, &mut scratch.gathered);
-                scratch.sort();
+                scratch.sort(&pieces, sizes[bucket], &renumber);
                 let linked = scratch.link(names, slots);
                 spare.lock().expect("no panic").push(scratch);
                 Either::Left(linked)
@@ -122,7 +134,8 @@ pub(super) fn link(
     stores.into_par_iter().for_each(drop);
 
     let link_crowded = |(mut sorted, slots): (Vec<Record>, Slots)| {
-        sorted.par_sort_unstable_by(|a, b| trace_key(a).cmp(&trace_key(b)).then_with(|| a.cmp(b)));
+        renumber(&mut sorted);
+        sorted.par_sort_unstable_by(compare);
         Scratch { sorted, ..Scratch::default() }.link(names, slots)
     };
     buckets.into_par_iter().map(|bucket| bucket.left_or_else(link_crowded)).unzip()

@@ -90,6 +90,8 @@ struct Entry {
 pub(crate) struct Part<'a> {
     pub(crate) spans: &'a [Span],
     traces: &'a [Entry],
+    /// The spans that open a signal.
+    pub(crate) observations: usize,
 }
 
 impl<'a> Part<'a> {
@@ -102,6 +104,14 @@ impl<'a> Part<'a> {
     }
 }
 
+/// Where a [`Part`] lies. There are gaps between buckets.
+#[derive(Clone, Debug)]
+struct Bucket {
+    spans: Range<usize>,
+    traces: Range<usize>,
+    observations: usize,
+}
+
 /// Distinct spans linked into traces: the same for any order of records or split into files.
 ///
 /// A [`Reader`](crate::Reader) makes them.
@@ -110,8 +120,7 @@ pub struct Spans {
     table: Vec<Span>,
     /// Has room for a trace for each span. The pages that no trace reaches take no memory.
     traces: Vec<Entry>,
-    /// Each bucket's place among the spans and among the traces. There are gaps between buckets.
-    buckets: Vec<[Range<usize>; 2]>,
+    buckets: Vec<Bucket>,
     services: Vec<String>,
     operations: Vec<String>,
     shortened: bool,
@@ -136,10 +145,11 @@ impl Spans {
             names.par_iter().map(|name| Digest::of(&[name.as_bytes()]).short()).collect()
         };
         let name_hashes = [hashes(&services), hashes(&operations)];
-        let renumber = |record: &Record| Record {
-            service: service_places[usize::from(record.service)],
-            operation: operation_places[record.operation as usize].into(),
-            ..*record
+        let renumber = |records: &mut [Record]| {
+            for record in records {
+                record.service = service_places[usize::from(record.service)];
+                record.operation = operation_places[record.operation as usize].into();
+            }
         };
         let size =
             |bucket| stores.iter().flat_map(|store| store.bucket(bucket)).map(<[_]>::len).sum();
@@ -153,9 +163,9 @@ impl Spans {
         let mut counts: HashMap<_, u64> = HashMap::default();
         let (mut buckets, mut start) = (Vec::new(), 0);
         for (part, size) in parts.into_iter().zip(sizes) {
-            buckets.push(
-                [part.stats.records, part.stats.traces].map(|len| start..start + len as usize),
-            );
+            let [spans, traces] =
+                [part.stats.records, part.stats.traces].map(|len| start..start + len as usize);
+            buckets.push(Bucket { spans, traces, observations: part.observations });
             start += size;
             stats.add(&part.stats);
             part.calls.iter().for_each(|(&pair, count)| *counts.entry(pair).or_default() += count);
@@ -169,11 +179,15 @@ impl Spans {
     }
 
     pub(crate) fn parts(&self) -> Vec<Part<'_>> {
-        let parts = self.buckets.iter().cloned().map(|[spans, traces]| Part {
-            spans: &self.table[spans],
-            traces: &self.traces[traces],
+        let parts = self.buckets.iter().cloned().map(|Bucket { spans, traces, observations }| {
+            Part { spans: &self.table[spans], traces: &self.traces[traces], observations }
         });
         parts.collect()
+    }
+
+    /// The pairs of a trace and a signal that it passes.
+    pub(crate) fn observations(&self) -> usize {
+        self.buckets.iter().map(|bucket| bucket.observations).sum()
     }
 
     /// One event for each span, as the classic profiles see it. The latency is the span's self

@@ -24,6 +24,7 @@ struct Node {
     self_ns: u64,
     /// How far a sweep over the children has come. In `adopt`, the time up to which they have been
     /// subtracted; in `find_wrappers`, the place of the branch that leaves are compared with.
+    /// After both, the charged time.
     mark: u64,
     parent: u32,
     /// Children that the span waits for, counted up to 255, and the last of them.
@@ -93,7 +94,10 @@ impl Linker {
 
         self.keys.clear();
         for (place, record) in trace.iter().enumerate() {
-            let callee = self.charge(trace, place).1.wrapping_add(1);
+            let callee;
+            (self.nodes[place].mark, callee) = self.charge(trace, place);
+            // `NO_CALLEE` sorts first.
+            let callee = callee.wrapping_add(1);
             self.keys
                 .push(u64::from(record.service) << 48 | u64::from(callee) << 32 | place as u64);
         }
@@ -102,7 +106,7 @@ impl Linker {
         for &key in &self.keys {
             let place = key as u32 as usize;
             let (record, node) = (&trace[place], &self.nodes[place]);
-            let (charged_ns, callee) = self.charge(trace, place);
+            let (charged_ns, callee) = (node.mark, ((key >> 32) as u16).wrapping_sub(1));
             let (erred, changed) = (record.has(Record::ERROR), key ^ previous);
             previous = key;
             let flag = |flag: u16, set: bool| if set { flag } else { 0 };
@@ -120,6 +124,7 @@ impl Linker {
                     | flag(ERRED, erred)
                     | flag(ERRED_FIRST, erred && !node.child_erred),
             };
+            part.observations += usize::from(changed >> 32 != 0);
             part.stats.records += 1;
             part.stats.errors += u64::from(erred);
             part.stats.untimed += u64::from(record.has(Record::NO_DURATION));

@@ -1,12 +1,13 @@
 //! The binary, as its users run it.
 
 use std::fs;
+use std::process::Command;
 
 use gpu_core::Backend;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::shop::{SHOP, Trouble, only};
+use crate::shop::{HEADER, SHOP, Trouble, only};
 
 /// A folder that holds the example.
 struct Folder {
@@ -21,10 +22,15 @@ impl Folder {
         folder
     }
 
-    fn run(&self, arguments: &str) -> (i32, Value) {
+    fn command(&self, arguments: &str) -> Command {
         let mut command = gpu_core::testing::binary(env!("CARGO_BIN_EXE_tracedebug"));
         command.current_dir(&self.dir).args(arguments.split(' '));
-        let output = command.args(["--json", "--backend", &self.backend]).output().unwrap();
+        command.args(["--backend", &self.backend]);
+        command
+    }
+
+    fn run(&self, arguments: &str) -> (i32, Value) {
+        let output = self.command(arguments).arg("--json").output().unwrap();
         (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap())
     }
 
@@ -90,6 +96,19 @@ fn the_dump_has_a_line_for_each_row() {
     }
     let first = folder.read("tables/windows.csv").lines().nth(1).unwrap().to_owned();
     assert_eq!(first, "1767225600,2000,0,2,0,0,0,0,0,0,0,16384,16384,16384,16384,16384,1");
+}
+
+#[test]
+fn the_terminal_lists_ten_findings_and_the_json_all() {
+    let folder = Folder::new(&Backend::cpu());
+    let row = |n: u64| format!("{n:x},1,,a,op,{},{},0\n", n * 60_000_000, n * 100_000);
+    folder.write("apart.csv", &(HEADER.to_owned() + &(1..=25).map(row).collect::<String>()));
+    let arguments = "analyze apart.csv --profile d16 --evidence-only";
+    assert_eq!(folder.run(arguments).1["candidates"].as_array().unwrap().len(), 25);
+    let text = String::from_utf8(folder.command(arguments).output().unwrap().stdout).unwrap();
+    let lines: Vec<_> = text.lines().collect();
+    assert!(lines[0].ends_with("25 candidates") && lines[2].contains(" 2499.0 "), "{text}");
+    assert!(lines[12].starts_with("... and 15 more"), "{text}");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
-use tracedebug::{Analyzer, Claim, Diagnosis, Error, Mismatch, Settings, Spans};
+use tracedebug::{Analyzer, Claim, Diagnosis, Error, Mismatch, Parameters, Settings, Spans};
 
 use crate::inputs::read;
 use crate::shop::{HEADER, SHOP, Trouble, healthy};
@@ -83,6 +83,28 @@ gpu_core::backend_tests! {
             .map(|w| ((w.service, w.callee(), w.window), [w.traces, w.slow, w.stalled, w.failed, w.odd]))
             .collect();
         assert_eq!(found, expected);
+    }
+
+    fn one_analyzer_sums_the_windows_of_both_profiles_in_turn(backend) {
+        // Each trace is one span, so both count the same. Rows take from one span to several blocks.
+        let starts_us = || (1..3000u64).map(|trace| (trace, 40_000_000_000 / trace));
+        let row = |(trace, start): (u64, u64)| format!("{trace:x},1,,s{},op,{start},9,{}\n", trace % 2, trace % 7 == 0);
+        let spans = read(&[HEADER.to_owned() + &starts_us().map(row).collect::<String>()]);
+        let mut analyzer = Analyzer::new(backend).unwrap();
+        for window_ms in [1, 30_000, 700] {
+            let mut expected = BTreeMap::<_, (u32, u32)>::new();
+            for (trace, start) in starts_us() {
+                let sums = expected.entry((trace as u32 % 2, start / 1000 / u64::from(window_ms))).or_default();
+                *sums = (sums.0 + 1, sums.1 + u32::from(trace % 7 == 0));
+            }
+            let case = analyzer.diagnose(&spans, None, &Settings { window_ms, ..Settings::default() }).unwrap();
+            let learned = case.windows().map(|w| ((w.service.into(), w.window), (w.traces, w.failed)));
+            assert!(learned.eq(expected.clone()));
+            let parameters = Parameters { window_ms, ..Parameters::default() };
+            let (case, windows) = analyzer.analyze_with_windows(spans.clone(), &parameters).unwrap();
+            assert!(windows.iter().map(|w| ((w.entity, w.window), (w.count, w.errors))).eq(expected));
+            assert_eq!(case, analyzer.analyze(&spans, &parameters).unwrap());
+        }
     }
 
     fn too_small_a_budget_for_a_diagnosis_is_a_typed_error(backend) {

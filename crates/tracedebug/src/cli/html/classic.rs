@@ -2,38 +2,37 @@
 
 use std::io::{self, Write};
 
-use tracedebug::{CaseFile, Spans, Tables};
+use tracedebug::{Call, CaseFile, Window};
 
-use super::{LISTED, Page, Picture, Row, label};
-use crate::cli::classic::{Finding, findings, summary};
+use super::{LISTED, Page, Picture, Row, Rows, label};
+use crate::cli::classic::{Finding, findings, runs, summary};
 
-fn picture<'a>(
-    case: &CaseFile,
-    spans: &'a Spans,
-    tables: &Tables,
-    found: &[Finding<'a>],
-) -> Picture<'a> {
-    let rows = tables.windows.iter().map(|row| Row {
+fn rows<'a>(case: &'a CaseFile, windows: &'a [Window]) -> Rows<'a> {
+    let mut marked =
+        runs(case).flat_map(|(_, run)| run.first_row..run.first_row + run.rows).peekable();
+    Box::new(windows.iter().zip(0..).map(move |(row, place)| Row {
         window: row.window,
         service: row.entity as u16,
         link: false,
         observed: row.count,
-        marked: 0,
-    });
-    let mut rows: Vec<Row> = rows.collect();
-    for Finding { run, .. } in found {
-        let during = &mut rows[run.first_row as usize..][..run.rows as usize];
-        during.iter_mut().for_each(|row| row.marked = row.observed);
-    }
+        marked: marked.next_if_eq(&place).map_or(0, |_| row.count),
+    }))
+}
+
+fn picture<'a>(
+    case: &'a CaseFile,
+    calls: &'a [Call],
+    windows: &'a [Window],
+    found: &[Finding<'a>],
+) -> Picture<'a> {
     let incidents = found
         .iter()
-        .take(LISTED)
         .map(|finding| (finding.run.start_window..finding.run.end_window, vec![finding.service()]));
     Picture {
-        services: spans.services(),
-        calls: spans.calls(),
+        services: case.entity_names(),
+        calls,
         window_ms: case.parameters().window_ms.into(),
-        rows,
+        rows: Box::new(|| rows(case, windows)),
         incidents: incidents.collect(),
         callers: Vec::new(),
         slow_links: foldhash::HashSet::default(),
@@ -48,23 +47,23 @@ fn picture<'a>(
 pub(in crate::cli) fn write(
     out: &mut dyn Write,
     case: &CaseFile,
-    spans: &Spans,
-    tables: &Tables,
+    calls: &[Call],
+    windows: &[Window],
 ) -> io::Result<()> {
-    let found = findings(case);
+    let found = findings(case, LISTED);
     let page = Page {
-        headline: &summary(case, found.len()),
+        headline: &summary(case),
         summary: "A classic profile compares every service with one fixed baseline, and does not \
                   rank causes",
         warnings: &[],
-        found: found.len(),
-        picture: picture(case, spans, tables, &found),
+        found: runs(case).count(),
+        picture: picture(case, calls, windows, &found),
         digest: case.digest(),
     };
     page.write(out, |out| {
         writeln!(out, "<h2>Findings, highest peak first</h2><table>")?;
         writeln!(out, "<tr><th><th>Service<th>Kind<th>Onset<th>Seconds<th>Peak, ms<th>Motifs")?;
-        for (finding, number) in found.iter().take(LISTED).zip(1..) {
+        for (finding, number) in found.iter().zip(1..) {
             writeln!(
                 out,
                 "<tr id=\"incident-{number}\"><th>{number}<td class=\"figure\">{}\

@@ -25,7 +25,7 @@ fn picture(case: &Diagnosis) -> Picture<'_> {
         services: case.services(),
         calls: case.calls(),
         window_ms,
-        rows: case.windows().map(row).collect(),
+        rows: Box::new(move || Box::new(case.windows().map(row))),
         incidents: incidents.collect(),
         callers: listed().flat_map(|found| &found.affected_callers).map(String::as_str).collect(),
         slow_links: (listed().flat_map(|found| &found.alarms))

@@ -45,7 +45,8 @@ struct Picture<'a> {
     services: &'a [String],
     calls: &'a [Call],
     window_ms: u64,
-    rows: Vec<Row>,
+    /// Each call goes through the rows anew, so that none is held.
+    rows: Box<dyn Fn() -> Rows<'a> + 'a>,
     /// The windows of each incident on the page, and its suspects, likeliest first.
     incidents: Vec<(Range<u64>, Vec<&'a str>)>,
     callers: Vec<&'a str>,
@@ -53,6 +54,8 @@ struct Picture<'a> {
     /// What red means in the timeline, and what the graph's colours do.
     legends: [&'static str; 2],
 }
+
+type Rows<'a> = Box<dyn Iterator<Item = Row> + 'a>;
 
 /// What one window saw of a service, or of a link into it.
 struct Row {
@@ -67,9 +70,7 @@ impl Picture<'_> {
     /// The services that are drawn: suspects in order, then their callers, then the busiest.
     fn drawn_services(&self) -> Vec<u16> {
         let mut observed = vec![0; self.services.len()];
-        self.rows
-            .iter()
-            .for_each(|row| observed[usize::from(row.service)] += u64::from(row.observed));
+        (self.rows)().for_each(|row| observed[usize::from(row.service)] += u64::from(row.observed));
         let suspects = self.incidents.iter().flat_map(|(_, suspects)| suspects);
         let mut ranks = foldhash::HashMap::default();
         for (rank, &name) in suspects.chain(&self.callers).enumerate() {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Picture, Row, label};
+use super::{Picture, Rows, label};
 use crate::cli::report::moment;
 
 const MOST_COLUMNS: u64 = 90;
@@ -20,10 +20,10 @@ const TIME_LABELS: u64 = 4;
 struct Axis(Vec<(u64, u64)>);
 
 impl Axis {
-    fn new(rows: &[Row]) -> Self {
-        let windows: foldhash::HashSet<u64> = rows.iter().map(|row| row.window).collect();
-        let mut places: Vec<(u64, u64)> = windows.into_iter().map(|window| (window, 0)).collect();
+    fn new(rows: Rows) -> Self {
+        let mut places: Vec<(u64, u64)> = rows.map(|row| (row.window, 0)).collect();
         places.sort_unstable();
+        places.dedup();
         for next in 1..places.len() {
             let (window, position) = places[next - 1];
             places[next].1 = position + (places[next].0 - window).min(LONGEST_GAP);
@@ -38,7 +38,7 @@ impl Axis {
 }
 
 pub(super) fn write(out: &mut dyn Write, picture: &Picture, services: &[u16]) -> io::Result<()> {
-    let (axis, window_ms) = (Axis::new(&picture.rows), picture.window_ms);
+    let (axis, window_ms) = (Axis::new((picture.rows)()), picture.window_ms);
     let Some(length) = axis.0.last().map(|last| last.1 + 1) else { return Ok(()) };
     let step = length.div_ceil(MOST_COLUMNS);
     let columns = length.div_ceil(step);
@@ -47,7 +47,7 @@ pub(super) fn write(out: &mut dyn Write, picture: &Picture, services: &[u16]) ->
     services.iter().enumerate().for_each(|(row, &service)| rows[usize::from(service)] = Some(row));
     // For each cell, traces and marked traces in the service, and on the links into it.
     let mut cells = vec![vec![[(0, 0); 2]; columns as usize]; services.len()];
-    for window in &picture.rows {
+    for window in (picture.rows)() {
         let Some(row) = rows[usize::from(window.service)] else {
             continue;
         };

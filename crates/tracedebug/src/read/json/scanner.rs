@@ -21,15 +21,12 @@ const LOOK_AHEAD: usize = 32;
 /// Runs the arm that has the key at the cursor, which must consume the value. True if there is one.
 macro_rules! take_member {
     ($json:ident { $($($key:literal)|+ => $read:expr,)* }) => {
-        {
-            let ahead = $json.ahead();
-            $(if let Some(len) = None$(.or(ahead.key(concat!('"', $key, '"'))))+ {
-                $json.pass_key(len)?;
-                $read;
-                true
-            } else)* {
-                false
-            }
+        $(if $($json.take_key(concat!('"', $key, '"')))||+ {
+            $json.colon()?;
+            $read;
+            true
+        } else)* {
+            false
         }
     };
 }
@@ -55,17 +52,6 @@ macro_rules! parse {
     }};
 }
 pub(super) use {members, parse, take_member};
-
-/// The text at the cursor.
-pub(super) struct Ahead<'a>(&'a [u8; LOOK_AHEAD]);
-
-impl Ahead<'_> {
-    /// The key's length, quotes included, if the text starts with it.
-    #[inline(always)]
-    pub(super) fn key(&self, key: &str) -> Option<usize> {
-        (self.0[..key.len()] == *key.as_bytes()).then_some(key.len())
-    }
-}
 
 pub(super) struct Scanner<'a> {
     /// The window, and then [`LOOK_AHEAD`] zeros.
@@ -253,20 +239,21 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn colon(&mut self) -> Result<()> {
+    pub(super) fn colon(&mut self) -> Result<()> {
         if self.take(b':') { Ok(()) } else { Err(self.expected("`:`")) }
     }
 
+    /// Passes this key, quotes included, if it is at the cursor.
     #[inline(always)]
-    pub(super) fn ahead(&self) -> Ahead<'_> {
-        Ahead(self.text[self.at..].first_chunk().expect("the text is padded"))
-    }
-
-    /// Moves from a key of this length to its value.
-    #[inline(always)]
-    pub(super) fn pass_key(&mut self, len: usize) -> Result<()> {
-        self.at += len;
-        self.colon()
+    pub(super) fn take_key(&mut self, key: &str) -> bool {
+        let (ahead, key) = (&self.text[self.at..][..LOOK_AHEAD], key.as_bytes());
+        // One comparison of a word rules out most keys.
+        let word = 1 << key.len().min(8).ilog2();
+        let found = ahead[..word] == key[..word] && ahead[..key.len()] == *key;
+        if found {
+            self.at += key.len();
+        }
+        found
     }
 
     /// Skips a member and gives true; unless its key has needless escapes, which are spelled out so
