@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[expect(missing_docs, reason = "the messages describe the variants and their fields")]
 pub enum Error {
     #[error(transparent)]
-    Device(#[from] gpu_core::Error),
+    Backend(#[from] gpu_core::Error),
     #[error("{what}: expected {expected} values, got {found}")]
     Length { what: &'static str, expected: usize, found: usize },
     #[error("{what} {index} does not exist: there are {count}")]

@@ -71,7 +71,7 @@ impl<R: Real> Field<R> {
 
     /// A copy of the values.
     pub fn to_vec(&self) -> Result<Vec<R>> {
-        Ok(self.plan.restore(&self.values.to_vec()?))
+        Ok(self.plan.restore(&self.values.on_host()?))
     }
 
     /// The values in the order of [`Plan::cell_order`], for [`gpu_core::Reducer`]'s sum, dot

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// The most bytes of a file that an error quotes.
+const EXCERPT: usize = 40;
+
 /// Where in a file a problem is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -51,4 +54,33 @@ pub enum Problem {
     UnknownNode(u64),
     #[error("node {0} is defined twice")]
     RepeatedNode(u64),
+}
+
+impl Problem {
+    /// Nothing is `found` at the end of the file.
+    pub(crate) fn unexpected(expected: &'static str, found: &[u8]) -> Self {
+        match found {
+            [] => Self::Truncated { expected },
+            _ => Self::Unexpected { expected, found: excerpt(found) },
+        }
+    }
+}
+
+pub(crate) fn excerpt(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(&bytes[..bytes.len().min(EXCERPT)]).into_owned()
+}
+
+pub(crate) fn without_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
+/// The number of the digits that `bytes` starts with, and their value if a `u32` holds it. Most of
+/// a mesh in ASCII is such indices.
+#[inline]
+pub(crate) fn leading_index(bytes: &[u8]) -> Option<(usize, u32)> {
+    let (mut len, mut value) = (0, 0_u64);
+    while let Some(digit @ b'0'..=b'9') = bytes.get(len).filter(|_| value >> 32 == 0) {
+        (len, value) = (len + 1, 10 * value + u64::from(digit - b'0'));
+    }
+    Some((len, u32::try_from(value).ok().filter(|_| len > 0)?))
 }

@@ -41,6 +41,12 @@ impl Vector {
     pub(crate) fn unit(self) -> Self {
         self * self.norm().recip()
     }
+
+    /// The tangent of the angle between two vectors.
+    #[inline]
+    pub(crate) fn tangent_to(self, other: Self) -> f64 {
+        self.cross(other).norm() / self.dot(other)
+    }
 }
 
 impl<T: Ring> Add for Vector<T> {

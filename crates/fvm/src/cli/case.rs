@@ -46,10 +46,10 @@ impl CaseError {
 
 impl From<CaseError> for Failure {
     fn from(error: CaseError) -> Self {
-        use fvm::Error::{Contrast, Device, NotFinite};
+        use fvm::Error::{Backend, Contrast, NotFinite};
         match &error {
             CaseError::Library(cause) | CaseError::In { error: cause, .. }
-                if matches!(cause, Device(_) | Contrast(_) | NotFinite)
+                if matches!(cause, Backend(_) | Contrast(_) | NotFinite)
                     || cause.convergence().is_some() =>
             {
                 Self::job(error)

@@ -123,7 +123,7 @@ pub(crate) fn run(session: &Session, path: &Path, linear_test: bool) -> Result<R
     if linear_test {
         let residual =
             super::linear::relative_residual(&backend, mesh).map_err(|error| match error {
-                Error::Device(error) => Failure::job(error),
+                Error::Backend(error) => Failure::job(error),
                 other => Failure::input(other).in_file(path),
             })?;
         summary.linear_residual = Some(residual);

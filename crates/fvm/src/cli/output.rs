@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use fvm::{Mesh, State, vtk};
 use gpu_core::cli::Failure;
@@ -14,6 +15,14 @@ use super::summary::Figures;
 const CHECKPOINT: &str = "checkpoint.bin";
 const MONITOR: &str = "monitor.csv";
 const RESIDUALS: &str = "residuals.csv";
+const SERIES: &str = "solution.pvd";
+/// The tables and the series grow with the run, so rewriting them for each of many quick frames
+/// would take quadratic time. They wait this long, and the checkpoint with them.
+const PAUSE: Duration = Duration::from_secs(1);
+
+fn frame(index: usize) -> String {
+    format!("solution_{index:05}.vtu")
+}
 
 /// A CSV cell that a spreadsheet takes as text, since it begins with our own words.
 fn quoted(label: &str, component: &str) -> String {
@@ -32,6 +41,10 @@ pub(super) struct Output<'a> {
     /// The rows of the two tables, each of which begins with the time.
     monitor: String,
     residuals: String,
+    monitor_header: String,
+    /// The states at the last frame, until the checkpoint has them.
+    unsaved: Option<Vec<State>>,
+    saved_at: Option<Instant>,
 }
 
 impl<'a> Output<'a> {
@@ -50,6 +63,9 @@ impl<'a> Output<'a> {
             frames: Vec::new(),
             monitor: String::new(),
             residuals: String::new(),
+            monitor_header: String::new(),
+            unsaved: None,
+            saved_at: None,
         })
     }
 
@@ -92,46 +108,61 @@ impl<'a> Output<'a> {
         })?)
     }
 
-    /// Writes the fields and the tables and, given the `states` of a transient run, the series and
-    /// the checkpoint. Returns the file to open.
+    /// Writes the fields and the tables. Given the `states` of a transient run, it writes a frame
+    /// and leaves the rest to [`Self::save`]. Returns the file to open.
     pub(super) fn write(
         &mut self,
         fields: &[Vec<f64>],
         figures: &BTreeMap<String, Figures>,
-        states: Option<&[State]>,
+        states: Option<Vec<State>>,
     ) -> Result<PathBuf, Failure> {
-        let frame = |index: usize| format!("solution_{index:05}.vtu");
-        let name = states.map_or("solution.vtu".into(), |_| frame(self.frames.len()));
-        let mut path = self.folder.join(name);
+        let name = if states.is_some() { frame(self.frames.len()) } else { "solution.vtu".into() };
+        let path = self.folder.join(name);
         let fields: Vec<_> =
             self.names.iter().copied().zip(fields.iter().map(Vec::as_slice)).collect();
         files::replace(&path, |out| self.grid.write(out, &fields))?;
 
-        let (time, mut header) =
-            (states.map_or(0.0, |states| states[0].time), String::from("time"));
+        let time = states.as_ref().map_or(0.0, |states| states[0].time);
+        self.monitor_header = "time".into();
         let _ = write!(self.monitor, "{time:?}");
         for (component, figures) in figures {
             for (label, value) in figures.columns() {
-                let _ = write!(header, ",{}", quoted(&label, component));
+                let _ = write!(self.monitor_header, ",{}", quoted(&label, component));
                 let _ = write!(self.monitor, ",{value:?}");
             }
         }
         self.monitor.push('\n');
-        files::replace(&self.folder.join(MONITOR), |out| {
-            write!(out, "{header}\n{}", self.monitor)
-        })?;
-        self.write_residuals()?;
-
-        if let Some(states) = states {
-            self.frames.push(time);
-            let series: Vec<_> =
-                self.frames.iter().enumerate().map(|(i, &t)| (t, frame(i))).collect();
-            path = self.folder.join("solution.pvd");
-            files::replace(&path, |out| vtk::write_series(out, &series))?;
-            files::replace(&self.folder.join(CHECKPOINT), |out| {
-                checkpoint::write(out, self.fingerprint, &self.frames, states)
-            })?;
+        if states.is_none() {
+            self.write_tables()?;
+            return Ok(path);
         }
-        Ok(path)
+        self.frames.push(time);
+        self.unsaved = states;
+        self.save_if_due()?;
+        Ok(self.folder.join(SERIES))
+    }
+
+    fn write_tables(&self) -> Result<(), Failure> {
+        files::replace(&self.folder.join(MONITOR), |out| {
+            write!(out, "{}\n{}", self.monitor_header, self.monitor)
+        })?;
+        self.write_residuals()
+    }
+
+    /// Brings the tables, the series and the checkpoint up to the last frame.
+    pub(super) fn save(&mut self) -> Result<(), Failure> {
+        let Some(states) = self.unsaved.take() else { return Ok(()) };
+        self.write_tables()?;
+        let series: Vec<_> = self.frames.iter().enumerate().map(|(i, &t)| (t, frame(i))).collect();
+        files::replace(&self.folder.join(SERIES), |out| vtk::write_series(out, &series))?;
+        files::replace(&self.folder.join(CHECKPOINT), |out| {
+            checkpoint::write(out, self.fingerprint, &self.frames, &states)
+        })?;
+        self.saved_at = Some(Instant::now());
+        Ok(())
+    }
+
+    pub(super) fn save_if_due(&mut self) -> Result<(), Failure> {
+        if self.saved_at.is_none_or(|at| at.elapsed() >= PAUSE) { self.save() } else { Ok(()) }
     }
 }

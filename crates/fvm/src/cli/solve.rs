@@ -18,7 +18,7 @@ use super::terms::{self, FINITE, Motion, Terms};
 /// Times that differ by less than this share of a step are the same.
 const SLACK: f64 = 1e-6;
 /// How many solves of conduction a solve with flow costs, roughly.
-const FLOW_COST: usize = 8;
+const FLOW_COST: usize = 4;
 
 struct Equation<'a> {
     name: &'a str,
@@ -83,8 +83,7 @@ impl Run<'_> {
             let states = || self.equations.iter().map(|one| one.transport.state()).collect();
             let states: Option<fvm::Result<Vec<_>>> = self.case.time.map(|_| states());
             let states = states.transpose().map_err(in_case(self.path))?;
-            written =
-                Some(output.write(&fields, &components, states.as_deref())?.display().to_string());
+            written = Some(output.write(&fields, &components, states)?.display().to_string());
         }
         Ok(Summary {
             cells: self.mesh.cells(),
@@ -177,6 +176,7 @@ impl Run<'_> {
             if self.output.is_some() && count + 1 < steps && frame(now + length) > frame(now) {
                 self.report(true)?;
             }
+            self.output.as_mut().map_or(Ok(()), Output::save_if_due)?;
         }
         self.report(steps > 0)
     }
@@ -274,9 +274,13 @@ pub(crate) fn run(
         equations: equations.map_err(in_case(path))?,
         output: out.map(|folder| Output::new(folder, &mesh, names)).transpose()?,
     };
-    let summary = match case.time {
-        Some(time) => run.transient(session, time, restart)?,
-        None => run.steady(session)?,
+    let outcome = match case.time {
+        Some(time) => run.transient(session, time, restart),
+        None => run.steady(session),
     };
+    // A run that failed keeps its frames too.
+    let saved = run.output.as_mut().map_or(Ok(()), Output::save);
+    let summary = outcome?;
+    saved?;
     Ok(Report::new(&summary, &summary))
 }

@@ -2,15 +2,14 @@
 
 use std::array::from_fn;
 
-use gpu_core::Array;
 use rayon::prelude::*;
 
-use super::{CELLS, Tiles, for_each_slice, halves, in_run, runs, shares, span};
-use crate::Result;
+use super::{CELLS, Tiles, for_each_slice, halves, host, in_run, runs, shares, span};
 use crate::gpu::params::{FACE_QUANTITIES, Tile};
 use crate::linear::{Pattern, Rows, SLICE};
 use crate::operator::Inputs;
-use crate::plan::Tables;
+use crate::plan::{Tables, Uploader};
+use crate::{Mesh, Result};
 
 /// A cell's entries of `neighbours` or `slots`.
 fn column(table: &[[u32; CELLS]], tile: &Tile, row: usize) -> impl Iterator<Item = usize> {
@@ -62,13 +61,16 @@ pub(crate) fn connect(plan: &Tables<f64>, pattern: &mut Pattern) -> Result<()> {
 
 pub(crate) fn assemble(
     plan: &Tables<f64>,
+    mesh: &Mesh,
     inputs: &Inputs<f64>,
     component: usize,
     matrix: &mut Rows<f64>,
 ) -> Result<()> {
+    let (mass, by_cell) = (host(inputs.mass.as_ref())?, host(inputs.cell_diffusivity.as_ref())?);
+    if by_cell.is_some() {
+        plan.need_faces(mesh, &mut Uploader::new(&plan.backend))?;
+    }
     let mesh = Tiles::new(plan, inputs.laws.host()?)?;
-    let mass = inputs.mass.as_ref().map(Array::host).transpose()?;
-    let by_cell = inputs.cell_diffusivity.as_ref().map(Array::host).transpose()?;
     let by_cell = by_cell.map(|all| &all[component * mesh.cells..]);
     let uniform = inputs.diffusivity.host()?[component];
     let (starts, columns) = (matrix.pattern.starts.host()?, matrix.pattern.columns.host()?);

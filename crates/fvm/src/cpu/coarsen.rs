@@ -1,6 +1,7 @@
 //! Multigrid set-up, making the same choices as `coarsen.cu`.
 
 use std::hint::select_unpredictable;
+use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 use gpu_core::{Array, Backend, Result};
@@ -54,19 +55,33 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// Aggregates in host memory, with the pattern that they are made of.
+/// An entry for each row of a slice: its column and its weight.
+type Run = ([u32; SLICE], [f32; SLICE]);
+
+/// Aggregates in host memory, with the matrix that they are made of.
 struct Sets<'a> {
     fine: Graph<'a>,
+    weights: &'a [f32],
+    sums: &'a [f32],
     of_row: &'a [u32],
     starts: &'a [u32],
     members: &'a [u32],
 }
 
 impl<'a> Sets<'a> {
-    fn new(fine: &'a Pattern, aggregates: &'a Aggregates) -> Result<Self> {
-        let Aggregates { of_row, starts, members } = aggregates;
-        let (of_row, starts, members) = (of_row.host()?, starts.host()?, members.host()?);
-        Ok(Self { fine: Graph::new(fine)?, of_row, starts, members })
+    fn new(fine: &'a Rows<f32>, aggregates: &'a Aggregates) -> Result<Self> {
+        Ok(Self {
+            fine: Graph::new(&fine.pattern)?,
+            weights: fine.weights.host()?,
+            sums: fine.sums.host()?,
+            of_row: aggregates.of_row.host()?,
+            starts: aggregates.starts.host()?,
+            members: aggregates.members.host()?,
+        })
+    }
+
+    fn write_sums(&self, coarse: &mut [f32]) {
+        set_rows(coarse, |set| self.members(set).map(|row| self.sums[row]).sum());
     }
 
     fn members(&self, set: usize) -> impl Iterator<Item = usize> {
@@ -75,13 +90,9 @@ impl<'a> Sets<'a> {
     }
 
     /// The fine entries of a slice of aggregates, each in its lane: the other aggregate that an
-    /// entry links to, or `NO_ROW`, and `value(entry)`.
+    /// entry links to, or `NO_ROW`, and its weight.
     #[inline(always)]
-    fn links<T: Copy + Default>(
-        &self,
-        slice: usize,
-        value: impl Fn(usize) -> T,
-    ) -> Vec<([u32; SLICE], [T; SLICE])> {
+    fn links(&self, slice: usize) -> Vec<Run> {
         let mut links = Vec::with_capacity(SLICE);
         for lane in 0..SLICE {
             let (set, mut count) = (slice * SLICE + lane, 0);
@@ -89,12 +100,12 @@ impl<'a> Sets<'a> {
                 let row = self.fine.row(member);
                 let end = count + row.len();
                 if links.len() < end {
-                    links.resize(end, ([NO_ROW; SLICE], [T::default(); SLICE]));
+                    links.resize(end, ([NO_ROW; SLICE], [0.0; SLICE]));
                 }
                 for ((others, values), (entry, column)) in links[count..end].iter_mut().zip(row) {
                     let other = self.of_row[column];
                     others[lane] = select_unpredictable(other as usize == set, NO_ROW, other);
-                    values[lane] = value(entry);
+                    values[lane] = self.weights[entry];
                 }
                 count = end;
             }
@@ -102,11 +113,11 @@ impl<'a> Sets<'a> {
         links
     }
 
-    /// The columns of a slice of the coarse matrix, ascending in each lane.
+    /// A slice of the coarse matrix, with ascending columns in each lane.
     #[inline(always)]
-    fn columns(&self, slice: usize) -> Vec<[u32; SLICE]> {
-        let (links, last_row) = (self.links(slice, |_| ()), self.starts.len() - 2);
-        let (mut columns, mut lowest) = (Vec::with_capacity(SLICE / 2), [0; SLICE]);
+    fn slice(&self, slice: usize) -> Vec<Run> {
+        let (links, last_row) = (self.links(slice), self.starts.len() - 2);
+        let (mut runs, mut lowest) = (Vec::with_capacity(SLICE), [0; SLICE]);
         loop {
             let mut next = [NO_ROW; SLICE];
             for (others, _) in &links {
@@ -116,16 +127,29 @@ impl<'a> Sets<'a> {
                 }
             }
             if next == [NO_ROW; SLICE] {
-                return columns;
+                // A copy of the right size, so that the larger one is used again.
+                return runs.as_slice().into();
             }
             for lane in 0..SLICE {
                 lowest[lane] = next[lane].saturating_add(1);
                 let padding = last_row.min(slice * SLICE + lane) as u32;
                 next[lane] = if next[lane] == NO_ROW { padding } else { next[lane] };
             }
-            columns.push(next);
+            runs.push((next, total(&links, &next)));
         }
     }
+}
+
+/// For each lane, the sum of its links to one column.
+#[inline(always)]
+fn total(links: &[Run], columns: &[u32; SLICE]) -> [f32; SLICE] {
+    let mut sum = [0.0; SLICE];
+    for (others, weights) in links {
+        for lane in 0..SLICE {
+            sum[lane] += if others[lane] == columns[lane] { weights[lane] } else { 0.0 };
+        }
+    }
+    sum
 }
 
 fn set_rows<T: Send>(out: &mut [T], value: impl Fn(usize) -> T + Sync) {
@@ -261,20 +285,21 @@ impl Coarsen for Cpu {
         Ok(Aggregates { of_row, starts, members })
     }
 
-    fn coarse_pattern(&self, fine: &Pattern, aggregates: &Aggregates) -> Result<Pattern> {
+    fn coarse_matrix(&self, fine: &Rows<f32>, aggregates: &Aggregates) -> crate::Result<Rows<f32>> {
         let (sets, rows) = (Sets::new(fine, aggregates)?, aggregates.count());
-        let level = Level::new();
+        let (level, cpu) = (Level::new(), Backend::cpu());
         let slices = (0..rows.div_ceil(SLICE)).into_par_iter();
-        let slices: Vec<_> =
-            slices.map(|slice| dispatch!(level, _ => sets.columns(slice))).collect();
-        let mut starts = vec![0];
-        slices.iter().for_each(|runs| starts.push(starts[starts.len() - 1] + runs.len() as u32));
-        let entries = starts[slices.len()] as usize * SLICE;
-        let mut columns = Backend::cpu().zeros("matrix columns", entries)?;
-        for_each_slice(&starts, columns.host_mut()?, |slice, out| {
-            out.copy_from_slice(&slices[slice]);
+        let slices: Vec<_> = slices.map(|slice| dispatch!(level, _ => sets.slice(slice))).collect();
+        let mut pattern = Pattern::with_widths(&cpu, rows, slices.iter().map(Vec::len))?;
+        for_each_slice(pattern.starts.host()?, pattern.columns.host_mut()?, |slice, out| {
+            out.iter_mut().zip(&slices[slice]).for_each(|(out, run)| *out = run.0);
         });
-        Ok(Pattern { starts: Backend::cpu().array_from("matrix slices", &starts)?, columns, rows })
+        let mut coarse = Rows::zeros(&cpu, Arc::new(pattern))?;
+        for_each_slice(coarse.pattern.starts.host()?, coarse.weights.host_mut()?, |slice, out| {
+            out.iter_mut().zip(&slices[slice]).for_each(|(out, run)| *out = run.1);
+        });
+        sets.write_sums(coarse.sums.host_mut()?);
+        Ok(coarse)
     }
 
     fn galerkin(
@@ -283,27 +308,19 @@ impl Coarsen for Cpu {
         aggregates: &Aggregates,
         coarse: &mut Rows<f32>,
     ) -> Result<()> {
-        let (sets, graph) = (Sets::new(&fine.pattern, aggregates)?, Graph::new(&coarse.pattern)?);
-        let (weights, sums) = (fine.weights.host()?, fine.sums.host()?);
+        let (sets, graph) = (Sets::new(fine, aggregates)?, Graph::new(&coarse.pattern)?);
         for_each_slice(
             graph.starts,
             coarse.weights.host_mut()?,
             #[inline(always)]
             |slice, out| {
-                let links = sets.links(slice, |entry| weights[entry]);
+                let links = sets.links(slice);
                 for (out, columns) in out.iter_mut().zip(runs(graph.starts, graph.columns, slice)) {
-                    let mut sum = [0.0; SLICE];
-                    for (others, weights) in &links {
-                        for lane in 0..SLICE {
-                            sum[lane] +=
-                                if others[lane] == columns[lane] { weights[lane] } else { 0.0 };
-                        }
-                    }
-                    *out = sum;
+                    *out = total(&links, columns);
                 }
             },
         );
-        set_rows(coarse.sums.host_mut()?, |set| sets.members(set).map(|row| sums[row]).sum());
+        sets.write_sums(coarse.sums.host_mut()?);
         Ok(())
     }
 

@@ -1,8 +1,12 @@
 //! The steps of a multigrid cycle. A slice's rows fill the vector lanes.
 
+use std::array::from_fn;
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 use gpu_core::{Array, Result};
 
-use super::{Cpu, pieces};
+use super::{Cpu, Lanes, load, pieces, row_level, runs, share_out};
 use crate::Real;
 use crate::linear::{Aggregates, Cycle, Jacobi, Rows, SLICE};
 
@@ -15,41 +19,66 @@ fn update<T: Send, U: Copy + Sync>(out: &mut [T], x: &[U], step: impl Fn(&mut T,
     );
 }
 
-/// Writes the product into `out`, and calls `finish(first, piece)` while that is in the cache.
+/// A slice's elements of `values`, with zeros beyond the last.
+#[inline(always)]
+fn lanes<R: Real>(values: &[R], row: usize) -> [R; SLICE] {
+    match values[row..].first_chunk() {
+        Some(&whole) => whole,
+        None => from_fn(|lane| values.get(row + lane).copied().unwrap_or_default()),
+    }
+}
+
+/// For each row of a slice, the sum of its weights times how far its `own` value is above its
+/// columns' values.
+#[inline(always)]
+fn differences<'a, R: Real, S: Simd>(
+    simd: S,
+    runs: impl Iterator<Item = (&'a [u32; SLICE], &'a [R; SLICE])>,
+    own: &[R; SLICE],
+    x: &[R],
+) -> [R; SLICE] {
+    let (mut sums, len) = ([R::default(); SLICE], Lanes::<R, S>::LEN);
+    // Clamping a column, unlike checking it, lets the lanes load together.
+    let Some(last) = x.len().checked_sub(1) else { return sums };
+    for (columns, weights) in runs {
+        for at in (0..SLICE).step_by(len) {
+            let far = Lanes::<R, S>::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| x[last.min(columns[at + lane] as usize)],
+            );
+            let term = load(simd, weights, at) * (load(simd, own, at) - far);
+            (load(simd, &sums, at) + term).store_slice(&mut sums[at..at + len]);
+        }
+    }
+    sums
+}
+
+/// Writes the product into `out`, after `finish(first row, product)` has changed each slice of it.
 fn multiply<R: Real>(
     matrix: &Rows<R>,
     x: &[R],
     out: &mut [R],
-    finish: impl Fn(usize, &mut [R]) + Sync,
+    finish: impl Fn(usize, &mut [R; SLICE]) + Sync,
 ) -> Result<()> {
-    let (starts, sums) = (matrix.pattern.starts.host()?, matrix.sums.host()?);
-    let columns = matrix.pattern.columns.host()?.as_chunks::<SLICE>().0;
-    let weights = matrix.weights.host()?.as_chunks::<SLICE>().0;
-    pieces(
-        out,
-        #[inline(always)]
-        |first, piece| {
-            // Clamping a column, unlike checking it, lets the lanes load together.
-            let Some(last) = x.len().checked_sub(1) else { return };
-            for (row, out) in (first..).step_by(SLICE).zip(piece.chunks_mut(SLICE)) {
-                let (mut own, mut sum) = ([R::default(); SLICE], [R::default(); SLICE]);
-                own[..out.len()].copy_from_slice(&x[row..][..out.len()]);
-                let runs = starts[row / SLICE] as usize..starts[row / SLICE + 1] as usize;
-                for (columns, weights) in columns[runs.clone()].iter().zip(&weights[runs]) {
-                    for lane in 0..SLICE {
-                        sum[lane] +=
-                            weights[lane] * (own[lane] - x[last.min(columns[lane] as usize)]);
-                    }
-                }
-                for (((out, &row_sum), own), sum) in
-                    out.iter_mut().zip(&sums[row..]).zip(own).zip(sum)
-                {
-                    *out = row_sum * own + sum;
-                }
+    let (starts, columns) = (matrix.pattern.starts.host()?, matrix.pattern.columns.host()?);
+    let (weights, sums, level) = (matrix.weights.host()?, matrix.sums.host()?, row_level());
+    share_out(out, |first, piece| {
+        let slices = (first..).step_by(SLICE).zip(piece.chunks_mut(SLICE));
+        dispatch!(level, simd => for (row, out) in slices {
+            let (own, sums, slice) = (lanes(x, row), lanes(sums, row), row / SLICE);
+            let runs = runs(starts, columns, slice).iter().zip(runs(starts, weights, slice));
+            let mut product = differences(simd, runs, &own, x);
+            for lane in 0..SLICE {
+                product[lane] += sums[lane] * own[lane];
             }
-            finish(first, piece);
-        },
-    );
+            finish(row, &mut product);
+            match out.first_chunk_mut() {
+                Some(whole) => *whole = product,
+                None => out.iter_mut().zip(product).for_each(|(out, value)| *out = value),
+            }
+        });
+    });
     Ok(())
 }
 
@@ -84,13 +113,15 @@ impl Cycle for Cpu {
             x,
             out.host_mut()?,
             #[inline(always)]
-            |first, piece| {
-                piece.iter_mut().zip(&b[first..]).for_each(|(out, b)| *out = b - *out);
+            |row, out| {
+                let b = lanes(b, row);
+                for lane in 0..SLICE {
+                    out[lane] = b[lane] - out[lane];
+                }
                 if let Some((inverse, damping)) = step {
-                    for ((out, x), inverse) in
-                        piece.iter_mut().zip(&x[first..]).zip(&inverse[first..])
-                    {
-                        *out = x + damping * inverse * *out;
+                    let (x, inverse) = (lanes(x, row), lanes(inverse, row));
+                    for lane in 0..SLICE {
+                        out[lane] = x[lane] + damping * inverse[lane] * out[lane];
                     }
                 }
             },

@@ -6,11 +6,12 @@ use gpu_core::Array;
 use rayon::prelude::*;
 
 use super::{
-    Lanes, TILES_PER_TASK, Tiles, boundary_step, gather, halves, in_run, load, narrow, shares,
-    span, splat,
+    Lanes, TILES_PER_TASK, Tiles, boundary_step, gather, halves, host, in_run, load, narrow,
+    shares, span, splat,
 };
 use crate::gpu::params::{BoundaryFace, BoundaryLaw, FACE_QUANTITIES, Tile};
 use crate::operator::{Pass, Workspace};
+use crate::plan::Uploader;
 use crate::vector::Vector;
 use crate::{Convection, Real, Result, Tvd};
 
@@ -40,6 +41,12 @@ fn limited<R: Real, S: Simd>(
         Tvd::Superbee => (a + a).min(b).max(a.min(b + b)),
     };
     a.simd_ge(R::MIN_POSITIVE).select(size.copysign(jump), zero)
+}
+
+/// Whether a pass reads the faces' records, which hold their weights.
+#[inline(always)]
+fn is_weighted<R: Real>(pass: &Pass<R>) -> bool {
+    pass.sloped() || pass.convection != Convection::Upwind || pass.inputs.cell_diffusivity.is_some()
 }
 
 struct Faces<'a, R> {
@@ -90,9 +97,7 @@ impl<R: Real> Faces<'_, R> {
         };
         let convection = self.pass.convection;
         let mass = if let Some(mass) = self.mass { load(simd, mass, face) } else { zero };
-        let weighted = self.pass.sloped()
-            || convection != Convection::Upwind
-            || self.cell_diffusivity.is_some();
+        let weighted = is_weighted(self.pass);
         let record = in_run(FACE_QUANTITIES, face, 0);
         let w = if weighted { load(simd, self.mesh.faces, record + 3 * super::RUN) } else { zero };
         let forward = mass.simd_ge(zero);
@@ -214,26 +219,28 @@ fn load_vector<R: Real, S: Simd>(simd: S, table: &[R], at: usize) -> Vector<Lane
     Vector([load(simd, table, at), load(simd, table, at + run), load(simd, table, at + 2 * run)])
 }
 
-fn host<R: Real>(array: &Option<Array<R>>) -> Result<Option<&[R]>> {
-    Ok(array.as_ref().map(Array::host).transpose()?)
-}
-
 pub(crate) fn run<R: Real>(
     pass: &Pass<R>,
     work: &Workspace<R>,
     residual: &mut Array<R>,
 ) -> Result<()> {
-    let inputs = pass.inputs;
+    let (inputs, upload) = (pass.inputs, &mut Uploader::new(&pass.plan.backend));
+    if is_weighted(pass) {
+        pass.plan.need_faces(pass.mesh, upload)?;
+    }
+    if let Convection::LinearUpwind(_) = pass.convection {
+        pass.plan.need_offsets(pass.mesh, upload)?;
+    }
     let faces = Faces {
         pass,
         mesh: Tiles::new(pass.plan, pass.laws.host()?)?,
         values: pass.values.host()?,
         slopes: work.slopes.host()?.as_chunks().0,
-        limits: host(&work.limits)?,
-        mass: host(&inputs.mass)?,
+        limits: host(work.limits.as_ref())?,
+        mass: host(inputs.mass.as_ref())?,
         diffusivity: inputs.diffusivity.host()?,
-        cell_diffusivity: host(&inputs.cell_diffusivity)?,
-        sources: pass.sources.map(Array::host).transpose()?,
+        cell_diffusivity: host(inputs.cell_diffusivity.as_ref())?,
+        sources: host(pass.sources)?,
     };
     let tasks: Vec<_> = shares(pass.plan, inputs.components, residual.host_mut()?).collect();
     let level = Level::new();

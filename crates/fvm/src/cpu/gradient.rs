@@ -5,13 +5,14 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::{
-    Lanes, TILES_PER_TASK, Tiles, boundary_step, gather, halves, in_run, narrow, shares, span,
-    splat,
+    Lanes, TILES_PER_TASK, Tiles, boundary_step, gather, halves, host, in_run, narrow, shares,
+    span, splat,
 };
 use crate::gpu::params::{
     BoundaryFace, FACE_QUANTITIES, LIMITER_BARTH_JESPERSEN, SINGULAR_EPSILONS, Symmetric, Tile,
 };
 use crate::operator::{Pass, Workspace};
+use crate::plan::Uploader;
 use crate::vector::{Ring, Vector};
 use crate::{Gradient, Real, Result};
 
@@ -49,6 +50,7 @@ enum Face<'a> {
 }
 
 struct Stencils<'a, R> {
+    pass: &'a Pass<'a, R>,
     mesh: &'a Tiles<'a, R>,
     tile: &'a Tile,
     samples: &'a [Sample<R>],
@@ -64,6 +66,17 @@ impl<R: Real> Stencils<'_, R> {
         (narrow(other.centre - own.centre), other.value - own.value)
     }
 
+    /// A face's `q` and `w`. The odd cell that falls back on Green-Gauss is not worth their table.
+    #[inline(always)]
+    fn record(&self, face: usize) -> (Vector<R>, R) {
+        let (Pass { plan, mesh, .. }, table) = (self.pass, self.mesh.faces);
+        let [x, y, z, w] = match table.is_empty() {
+            true => plan.spans.record(mesh, plan.face_sides[face]).map(R::from_f64),
+            false => [0, 1, 2, 3].map(|i| table[in_run(FACE_QUANTITIES, face, i)]),
+        };
+        (Vector([x, y, z]), w)
+    }
+
     /// Like [`Self::towards`], with the part of the way that lies in another material stretched.
     fn refracted(&self, cell: usize, point: usize, slot: usize) -> (Vector<R>, R) {
         let (d, jump) = self.towards(cell, point);
@@ -71,10 +84,9 @@ impl<R: Real> Stencils<'_, R> {
         let Some(&other) = self.diffusivities.get(point).filter(|&&other| other != own) else {
             return (d, jump);
         };
-        let face = self.tile.first_face as usize + slot / 2;
-        let quantity = |i| self.mesh.faces[in_run(FACE_QUANTITIES, face, i)];
-        let w = R::from_f64(Into::<f64>::into(quantity(3)).clamp(0.0, 1.0));
-        let (q, share) = (Vector([0, 1, 2].map(quantity)), other / (other + own));
+        let (q, w) = self.record(self.tile.first_face as usize + slot / 2);
+        let w = R::from_f64(Into::<f64>::into(w).clamp(0.0, 1.0));
+        let share = other / (other + own);
         let depth = if slot % 2 == 1 { one - w } else { w } * q.dot(d) / q.dot(q);
         (d * share + q * ((one - share - share) * depth), jump * share)
     }
@@ -151,8 +163,7 @@ impl<R: Real> Stencils<'_, R> {
             let (d, jump) = self.towards(cell, point);
             match face {
                 Face::Internal { face, enters } => {
-                    let quantity = |i| self.mesh.faces[in_run(FACE_QUANTITIES, face, i)];
-                    let (q, w) = (Vector([0, 1, 2].map(quantity)), quantity(3));
+                    let (q, w) = self.record(face);
                     let share = if enters { w } else { one - w };
                     right = right + q * (q.dot(d) * per_volume) * (share * jump);
                 }
@@ -209,12 +220,12 @@ impl<R: Real> Stencils<'_, R> {
     }
 
     #[inline(always)]
-    fn fill<S: Simd>(&self, simd: S, pass: &Pass<R>, slopes: &mut [[R; 4]], limits: &mut [R]) {
-        let (scheme, lanes) = (pass.inputs.scheme, Lanes::<R, S>::LEN);
+    fn fill<S: Simd>(&self, simd: S, slopes: &mut [[R; 4]], limits: &mut [R]) {
+        let (scheme, lanes) = (self.pass.inputs.scheme, Lanes::<R, S>::LEN);
         for (first, slopes) in (0..).step_by(lanes).zip(slopes.chunks_mut(lanes)) {
             let fitted = match scheme.gradient {
                 Gradient::LeastSquares => {
-                    Some(self.least_squares(simd, &pass.plan.unspanned, first))
+                    Some(self.least_squares(simd, &self.pass.plan.unspanned, first))
                 }
                 Gradient::GreenGauss => None,
             };
@@ -235,13 +246,21 @@ impl<R: Real> Stencils<'_, R> {
 }
 
 pub(crate) fn run<R: Real>(pass: &Pass<R>, work: &mut Workspace<R>, limited: bool) -> Result<()> {
+    let by_cell = host(pass.inputs.cell_diffusivity.as_ref())?;
+    let upload = &mut Uploader::new(&pass.plan.backend);
+    if by_cell.is_some() || pass.inputs.scheme.gradient == Gradient::GreenGauss {
+        pass.plan.need_faces(pass.mesh, upload)?;
+    }
+    if limited && work.limits.is_some() {
+        pass.plan.need_offsets(pass.mesh, upload)?;
+    }
     let (mesh, values) = (Tiles::new(pass.plan, pass.laws.host()?)?, pass.values.host()?);
     let slopes = work.slopes.host_mut()?.as_chunks_mut().0;
     let limits =
         work.limits.as_mut().filter(|_| limited).map(|limits| limits.host_mut()).transpose()?;
     let limits = shares(pass.plan, pass.inputs.components, limits.unwrap_or_default());
     let tasks: Vec<_> = shares(pass.plan, pass.inputs.components, slopes).zip(limits).collect();
-    let by_cell = pass.inputs.cell_diffusivity.as_ref().map(|all| all.host()).transpose()?;
+
     let level = Level::new();
     tasks.into_par_iter().with_min_len(TILES_PER_TASK).for_each_init(
         <(Vec<Sample<R>>, Vec<R>)>::default,
@@ -249,6 +268,9 @@ pub(crate) fn run<R: Real>(pass: &Pass<R>, work: &mut Workspace<R>, limited: boo
             diffusivities.clear();
             if let Some(by_cell) = by_cell {
                 diffusivities.extend(mesh.points(tile, component).map(|(_, cell)| by_cell[cell]));
+            }
+            if diffusivities.iter().all(|&other| other == diffusivities[0]) {
+                diffusivities.clear();
             }
             samples.clear();
             samples.extend(mesh.points(tile, component).map(|(point, cell)| Sample {
@@ -261,8 +283,8 @@ pub(crate) fn run<R: Real>(pass: &Pass<R>, work: &mut Workspace<R>, limited: boo
                 let value = value + boundary_step(law, value);
                 samples.push(Sample { centre: centre + reach, value });
             }
-            let stencils = Stencils { mesh: &mesh, tile, samples, diffusivities };
-            dispatch!(level, simd => stencils.fill(simd, pass, slopes, limits));
+            let stencils = Stencils { pass, mesh: &mesh, tile, samples, diffusivities };
+            dispatch!(level, simd => stencils.fill(simd, slopes, limits));
         },
     );
     Ok(())

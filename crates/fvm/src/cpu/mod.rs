@@ -11,6 +11,7 @@ pub(crate) mod gradient;
 use std::ops::Range;
 
 use fearless_simd::{Level, Simd, SimdBase, SimdFloatElement, dispatch};
+use gpu_core::Array;
 use rayon::prelude::*;
 
 use crate::gpu::params::{BoundaryFace, BoundaryLaw, FACE_RUN, TILE_CELLS, Tile};
@@ -32,17 +33,27 @@ type Lanes<R, S> = <R as SimdFloatElement>::Native<S>;
 /// The solvers' loops on the CPU.
 pub(crate) struct Cpu;
 
-/// Calls `work(first, piece)` for pieces of `out`, on all cores and with vector instructions.
-fn pieces<T: Send>(out: &mut [T], work: impl Fn(usize, &mut [T]) + Sync) {
+/// The instructions for loops over rows. With AVX-512 the compiler gathers by instruction, which is
+/// slower than loading each lane.
+fn row_level() -> Level {
     let level = Level::new();
-    // With AVX-512 the compiler gathers by instruction, which makes a sparse product slower.
     #[cfg(target_arch = "x86_64")]
     let level = level.as_avx2().map_or(level, Level::Avx2);
-    let run = |first: usize, piece: &mut [T]| dispatch!(level, _ => work(first, piece));
+    level
+}
+
+/// Calls `work(first, piece)` for pieces of `out`, on all cores.
+fn share_out<T: Send>(out: &mut [T], work: impl Fn(usize, &mut [T]) + Sync) {
     if out.len() <= ROWS_PER_TASK {
-        return run(0, out);
+        return work(0, out);
     }
-    out.par_chunks_mut(ROWS_PER_TASK).enumerate().for_each(|(i, p)| run(i * ROWS_PER_TASK, p));
+    out.par_chunks_mut(ROWS_PER_TASK).enumerate().for_each(|(i, p)| work(i * ROWS_PER_TASK, p));
+}
+
+/// The same, with vector instructions.
+fn pieces<T: Send>(out: &mut [T], work: impl Fn(usize, &mut [T]) + Sync) {
+    let level = row_level();
+    share_out(out, |first, piece| dispatch!(level, _ => work(first, piece)));
 }
 
 /// Calls `work(slice, entries)` for each slice of a matrix, on all cores and with the widest
@@ -66,6 +77,10 @@ fn runs<'a, T>(starts: &[u32], entries: &'a [T], slice: usize) -> &'a [[T; SLICE
     &entries.as_chunks().0[starts[slice] as usize..starts[slice + 1] as usize]
 }
 
+fn host<R: Real>(array: Option<&Array<R>>) -> Result<Option<&[R]>> {
+    Ok(array.map(Array::host).transpose()?)
+}
+
 /// The plan's tables in host memory. See `TilesView`.
 struct Tiles<'a, R> {
     cells: usize,
@@ -75,6 +90,7 @@ struct Tiles<'a, R> {
     neighbours: &'a [[u32; CELLS]],
     slots: &'a [[u32; CELLS]],
     ends: &'a [u32],
+    /// These two are empty until a pass asks the plan for them.
     faces: &'a [R],
     offsets: &'a [R],
     conductances: &'a [R],
@@ -93,8 +109,8 @@ impl<'a, R: Real> Tiles<'a, R> {
             neighbours: plan.neighbours.host()?.as_chunks().0,
             slots: plan.slots.host()?.as_chunks().0,
             ends: plan.ends.host()?,
-            faces: plan.faces.host()?,
-            offsets: plan.offsets.host()?,
+            faces: host(plan.faces.get())?.unwrap_or_default(),
+            offsets: host(plan.offsets.get())?.unwrap_or_default(),
             conductances: plan.conductances.host()?,
             volumes: plan.volumes.host()?,
             boundary: plan.boundary.host()?,

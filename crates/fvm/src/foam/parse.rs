@@ -1,13 +1,13 @@
 //! OpenFOAM's file syntax: a header, then lists and dictionaries whose numbers may be binary.
 
 use super::{Error, Result};
+use crate::syntax::{leading_index, without_mark};
 use crate::{Place, Problem};
 
 /// The deepest nesting of dictionaries.
 const MAX_DEPTH: usize = 32;
 /// The longest list that `N{value}` may stand for, beyond the length of its file.
 const MAX_REPEATED: usize = 1 << 16;
-const EXCERPT: usize = 40;
 
 /// What follows a keyword, with parentheses dropped.
 #[derive(Debug, Default)]
@@ -56,7 +56,7 @@ impl<'a> Parser<'a> {
     pub(super) fn new(file: &'static str, bytes: &'a [u8]) -> Result<Self> {
         let mut parser = Self {
             file,
-            bytes: bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes),
+            bytes: without_mark(bytes),
             at: 0,
             class: String::new(),
             binary: false,
@@ -87,11 +87,7 @@ impl<'a> Parser<'a> {
     #[cold]
     fn unexpected(&self, expected: &'static str, found: &[u8]) -> Error {
         let found = if found.is_empty() { self.rest().get(..1).unwrap_or_default() } else { found };
-        let found = String::from_utf8_lossy(&found[..found.len().min(EXCERPT)]).into_owned();
-        self.error(match found.is_empty() {
-            true => Problem::Truncated { expected },
-            false => Problem::Unexpected { expected, found },
-        })
+        self.error(Problem::unexpected(expected, found))
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -145,15 +141,12 @@ impl<'a> Parser<'a> {
     #[inline]
     fn label(&mut self, expected: &'static str) -> Result<u32> {
         self.peek();
-        let (start, mut value) = (self.at, 0_u64);
-        while let Some(digit @ b'0'..=b'9') = self.bytes.get(self.at).filter(|_| value >> 32 == 0) {
-            (value, self.at) = (10 * value + u64::from(digit - b'0'), self.at + 1);
-        }
-        if self.at > start && value >> 32 == 0 && self.rest().first().is_none_or(|&b| ends_word(b))
+        if let Some((len, index)) = leading_index(self.rest())
+            && self.rest().get(len).is_none_or(|&byte| ends_word(byte))
         {
-            return Ok(value as u32);
+            self.at += len;
+            return Ok(index);
         }
-        self.at = start;
         let found = self.word();
         Err(self.unexpected(expected, found))
     }

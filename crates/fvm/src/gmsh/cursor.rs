@@ -3,9 +3,7 @@
 use std::str::FromStr;
 
 use super::{Error, Place, Problem, Result};
-
-/// The longest excerpt that an error quotes.
-const EXCERPT: usize = 40;
+use crate::syntax::{excerpt, leading_index};
 
 pub(super) struct Cursor<'a> {
     bytes: &'a [u8],
@@ -27,13 +25,9 @@ impl<'a> Cursor<'a> {
         Error::Syntax { place: Place::of(self.bytes, self.at, self.binary_file), problem }
     }
 
+    #[cold]
     fn unexpected(&self, expected: &'static str, found: impl AsRef<[u8]>) -> Error {
-        let found = found.as_ref();
-        let found = String::from_utf8_lossy(&found[..found.len().min(EXCERPT)]).into_owned();
-        self.error(match found.is_empty() {
-            true => Problem::Truncated { expected },
-            false => Problem::Unexpected { expected, found },
-        })
+        self.error(Problem::unexpected(expected, found.as_ref()))
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -77,10 +71,8 @@ impl<'a> Cursor<'a> {
     pub(super) fn skip_section(&mut self, name: &[u8]) -> Result<()> {
         let marker = [b"$End", name].concat();
         let distance = self.rest().windows(marker.len()).position(|window| window == marker);
-        self.at += distance.ok_or_else(|| {
-            let section = String::from_utf8_lossy(&name[..name.len().min(EXCERPT)]).into_owned();
-            self.error(Problem::Unclosed { section })
-        })?;
+        self.at +=
+            distance.ok_or_else(|| self.error(Problem::Unclosed { section: excerpt(name) }))?;
         Ok(())
     }
 
@@ -111,7 +103,7 @@ impl<'a> Cursor<'a> {
             self.size_bytes = if major == 2 { 4 } else { size };
             self.line();
             self.binary_file = true;
-            self.big_endian = match self.raw("the byte order mark", 4)? {
+            self.big_endian = match self.raw::<4>("the byte order mark")? {
                 1 => self.big_endian,
                 0x0100_0000 => !self.big_endian,
                 other => return Err(self.unexpected("the binary number 1", other.to_string())),
@@ -134,23 +126,41 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    fn raw(&mut self, expected: &'static str, width: usize) -> Result<u64> {
-        let bytes = self.rest().get(..width).ok_or_else(|| self.unexpected(expected, ""))?.iter();
-        self.at += width;
+    fn integer<T: FromStr + TryFrom<u32>>(&mut self, expected: &'static str) -> Result<T> {
+        let rest = self.rest().trim_ascii_start();
+        if let Some((len, index)) = leading_index(rest)
+            && rest.get(len).is_none_or(u8::is_ascii_whitespace)
+            && let Ok(value) = index.try_into()
+        {
+            self.at = self.bytes.len() - rest.len() + len;
+            return Ok(value);
+        }
+        self.text(expected)
+    }
+
+    #[inline]
+    fn raw<const WIDTH: usize>(&mut self, expected: &'static str) -> Result<u64> {
+        let bytes = self.rest().get(..WIDTH).ok_or_else(|| self.unexpected(expected, ""))?.iter();
+        self.at += WIDTH;
         let append = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
         Ok(if self.big_endian { bytes.fold(0, append) } else { bytes.rev().fold(0, append) })
     }
 
     pub(super) fn int(&mut self, expected: &'static str) -> Result<i32> {
-        if self.binary { Ok(self.raw(expected, 4)? as i32) } else { self.text(expected) }
+        if self.binary { Ok(self.raw::<4>(expected)? as i32) } else { self.integer(expected) }
     }
 
+    #[inline]
     pub(super) fn tag(&mut self, expected: &'static str) -> Result<u64> {
-        if self.binary { self.raw(expected, self.size_bytes) } else { self.text(expected) }
+        match (self.binary, self.size_bytes) {
+            (true, 4) => self.raw::<4>(expected),
+            (true, _) => self.raw::<8>(expected),
+            (false, _) => self.integer(expected),
+        }
     }
 
     pub(super) fn real(&mut self, expected: &'static str) -> Result<f64> {
-        if self.binary { self.raw(expected, 8).map(f64::from_bits) } else { self.text(expected) }
+        if self.binary { self.raw::<8>(expected).map(f64::from_bits) } else { self.text(expected) }
     }
 
     pub(super) fn skip_reals(&mut self, expected: &'static str, count: usize) -> Result<()> {

@@ -7,6 +7,7 @@ mod v4;
 
 use self::assemble::Contents;
 use self::cursor::Cursor;
+use crate::syntax::without_mark;
 use crate::{Mesh, Place, Problem, Shape};
 
 /// Why a file could not be read.
@@ -34,7 +35,7 @@ type Result<T> = std::result::Result<T, Error>;
 /// order count by their corners. Physical groups of cells and faces become the mesh's groups, and
 /// one without a name is called by its number. `$Periodic` becomes the mesh's periodic pairs.
 pub fn read(bytes: &[u8]) -> Result<Mesh> {
-    let mut cursor = Cursor::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+    let mut cursor = Cursor::new(without_mark(bytes));
     let mut contents = Contents::default();
     let mut entities = v4::Entities::default();
     let mut version = None;

@@ -1,6 +1,6 @@
 //! Turns arrays and tables into the fields of a parameter struct.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use gpu_core::{Array, Binder, Result, View, ViewMut};
 
 use super::params::{AggregatesView, PatternView};
@@ -42,11 +42,12 @@ impl<T: Pod + Send + Sync> Argument for &mut Array<T> {
     }
 }
 
-impl<T, A: Argument<Raw = *const T>> Argument for Option<A> {
-    type Raw = *const T;
+/// `None` is a null pointer.
+impl<A: Argument<Raw: Zeroable>> Argument for Option<A> {
+    type Raw = A::Raw;
     fn resolve(self) -> Result<impl FnOnce(&mut Binder) -> Self::Raw> {
         let bind = self.map(A::resolve).transpose()?;
-        Ok(move |b: &mut Binder| bind.map_or(std::ptr::null(), |bind| bind(b)))
+        Ok(move |b: &mut Binder| bind.map_or(Zeroable::zeroed(), |bind| bind(b)))
     }
 }
 
@@ -102,9 +103,11 @@ numbers!(u32, u64, f32, f64);
 /// Launches a kernel of the calling module's `IMAGE`, with a struct of [`Argument`]s. It is as
 /// unsafe as `Stream::launch`.
 macro_rules! launch {
-    ($stream:expr, $name:expr, $grid:expr, $params:ident { $($field:ident: $value:expr),* $(,)? }) => {{
+    (@value $field:ident) => { $field };
+    (@value $field:ident $value:expr) => { $value };
+    ($stream:expr, $name:expr, $grid:expr, $params:ident { $($field:ident $(: $value:expr)?),* $(,)? }) => {{
         let (kernel, grid) = (gpu_core::Kernel::new(&IMAGE, $name), $grid);
-        let ($($field,)*) = ($($crate::gpu::arguments::Argument::resolve($value)?,)*);
+        let ($($field,)*) = ($($crate::gpu::arguments::Argument::resolve(launch!(@value $field $($value)?))?,)*);
         $stream.launch(&kernel, grid, |b| $params { $($field: $field(b)),* })
     }};
 }

@@ -1,5 +1,7 @@
 //! Launches `coarsen.cu`.
 
+use std::sync::Arc;
+
 use gpu_core::{Array, Backend, Image, Result, Scan, Stream, View};
 
 use super::arguments::launch;
@@ -25,20 +27,9 @@ fn accumulate(stream: &Stream, counts: &mut Array<u32>) -> Result<usize> {
 
 fn diagonal<R: Real>(stream: &Stream, matrix: &Rows<R>, inverse: &mut Array<R>) -> Result<()> {
     let name = super::instance::<R>(["fvm_diagonal_f32", "fvm_diagonal_f64"]);
+    let (grid, (pattern, weights, sums)) = (threads(inverse.len()), matrix.parts());
     // SAFETY: `inverse` has an element for each row.
-    unsafe {
-        launch!(
-            stream,
-            name,
-            threads(inverse.len()),
-            DiagonalParams {
-                pattern: &*matrix.pattern,
-                weights: &matrix.weights,
-                sums: &matrix.sums,
-                inverse: inverse,
-            }
-        )
-    }
+    unsafe { launch!(stream, name, grid, DiagonalParams { pattern, weights, sums, inverse }) }
 }
 
 impl Coarsen for Stream {
@@ -51,7 +42,7 @@ impl Coarsen for Stream {
                 threads(links.pattern.rows),
                 StrengthParams {
                     pattern: links.pattern,
-                    weights: weights,
+                    weights,
                     symmetric: u32::from(symmetric),
                     strengths: &mut links.strengths,
                     strongest: &mut links.strongest,
@@ -77,9 +68,9 @@ impl Coarsen for Stream {
                     pattern: links.pattern,
                     strengths: &links.strengths,
                     strongest: &links.strongest,
-                    earlier: earlier,
-                    choices: choices,
-                    threshold: threshold,
+                    earlier,
+                    choices,
+                    threshold,
                 }
             )
         }
@@ -105,10 +96,10 @@ impl Coarsen for Stream {
                     pattern: links.pattern,
                     strengths: &links.strengths,
                     strongest: &links.strongest,
-                    choices: choices,
+                    choices,
                     roots: &mut roots,
                     is_root: &mut numbers,
-                    first: first,
+                    first,
                 }
             )
         }?;
@@ -124,8 +115,8 @@ impl Coarsen for Stream {
                         rows: of_row.len() as u32,
                         roots: &roots,
                         numbers: &numbers,
-                        of_row: of_row,
-                        first: first,
+                        of_row,
+                        first,
                     }
                 )
             }?;
@@ -145,8 +136,8 @@ impl Coarsen for Stream {
                     threads(rows),
                     MemberParams {
                         of_row: &of_row,
-                        starts: starts,
-                        counts: counts,
+                        starts,
+                        counts,
                         members: &mut members,
                         rows: rows as u32,
                     }
@@ -168,7 +159,7 @@ impl Coarsen for Stream {
         Ok(Aggregates { of_row, starts, members })
     }
 
-    fn coarse_pattern(&self, fine: &Pattern, aggregates: &Aggregates) -> Result<Pattern> {
+    fn coarse_matrix(&self, fine: &Rows<f32>, aggregates: &Aggregates) -> crate::Result<Rows<f32>> {
         let rows = aggregates.count();
         let search = |starts: Option<View<u32>>, out: &mut Array<u32>| {
             // SAFETY: the aggregates are those of `fine`. `out` has an element for each slice or,
@@ -178,12 +169,7 @@ impl Coarsen for Stream {
                     self,
                     "fvm_coarse_pattern",
                     threads(rows),
-                    CoarsePatternParams {
-                        fine: fine,
-                        aggregates: aggregates,
-                        starts: starts,
-                        out: out
-                    }
+                    CoarsePatternParams { fine: &*fine.pattern, aggregates, starts, out }
                 )
             }
         };
@@ -191,7 +177,10 @@ impl Coarsen for Stream {
         search(None, &mut starts)?;
         let mut columns = zeros(self, "matrix columns", accumulate(self, &mut starts)? * SLICE)?;
         search(Some(starts.device()?), &mut columns)?;
-        Ok(Pattern { starts, columns, rows })
+        let pattern = Arc::new(Pattern { starts, columns, rows });
+        let mut coarse = Rows::zeros(&Backend::on(self.clone()), pattern)?;
+        self.galerkin(fine, aggregates, &mut coarse)?;
+        Ok(coarse)
     }
 
     fn galerkin(
@@ -210,7 +199,7 @@ impl Coarsen for Stream {
                     fine: &*fine.pattern,
                     fine_weights: &fine.weights,
                     fine_sums: &fine.sums,
-                    aggregates: aggregates,
+                    aggregates,
                     coarse: &*coarse.pattern,
                     weights: &mut coarse.weights,
                     sums: &mut coarse.sums,
@@ -235,8 +224,8 @@ impl Coarsen for Stream {
                 SoftenParams {
                     pattern: &*matrix.pattern,
                     weights: &matrix.weights,
-                    softened: softened,
-                    share: share,
+                    softened,
+                    share,
                     symmetric: u32::from(symmetric),
                 }
             )

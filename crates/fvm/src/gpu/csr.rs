@@ -1,8 +1,9 @@
 //! Launches `csr.cu`.
 
-use gpu_core::{Array, Grid, Image, Kernel, Stream};
+use gpu_core::{Array, Grid, Image, Stream};
 
 use super::WARP;
+use super::arguments::launch;
 use super::params::{CSR_BLOCK, CsrParams};
 use crate::{Csr, Real, Result};
 
@@ -21,20 +22,16 @@ pub(crate) fn run<R: Real>(
     let rows = matrix.rows();
     let log_lanes =
         (matrix.values.len() / (ENTRIES_PER_THREAD * rows.max(1))).clamp(1, WARP).ilog2();
-    let kernel = Kernel::new(&IMAGE, super::instance::<R>(MULTIPLY));
-    let (starts, columns) = (matrix.starts.device()?, matrix.columns.device()?);
-    let (values, x, y) = (matrix.values.device()?, x.device()?, y.device_mut()?);
+    let grid = Grid::covering(rows << log_lanes, CSR_BLOCK);
+    let Csr { starts, columns, values, .. } = matrix;
     // SAFETY: `Csr` checked its row starts and columns, and the lengths of `x` and `y`.
     unsafe {
-        stream.launch(&kernel, Grid::covering(rows << log_lanes, CSR_BLOCK), |b| CsrParams {
-            starts: b.read(starts),
-            columns: b.read(columns),
-            values: b.read(values),
-            x: b.read(x),
-            y: b.write(y),
-            rows: rows as u32,
-            log_lanes,
-        })?;
+        launch!(
+            stream,
+            super::instance::<R>(MULTIPLY),
+            grid,
+            CsrParams { starts, columns, values, x, y, rows: rows as u32, log_lanes }
+        )?;
     }
     Ok(())
 }

@@ -8,26 +8,33 @@ use super::params::{
     RelaxParams, RestrictParams, TightenParams,
 };
 use super::{WARP, threads};
+use crate::Real;
 use crate::linear::{Aggregates, Cycle, Jacobi, Rows};
 
 static IMAGE: Image = gpu_core::image!("cycle");
 
+/// A level with fewer rows cannot fill the card, so its threads may as well hold more registers.
+const SMALL_LEVEL: usize = 100_000;
+
+/// `name` is the kernel for these two precisions.
+fn convert<A: Real, B: Real>(
+    stream: &Stream,
+    name: &'static str,
+    scale: f64,
+    x: &Array<A>,
+    y: &mut Array<B>,
+) -> Result<()> {
+    let (grid, len) = (threads(x.len()), x.len() as u64);
+    // SAFETY: the vectors have one length.
+    unsafe { launch!(stream, name, grid, ConvertParams { len, scale, x, y }) }
+}
+
 impl Cycle for Stream {
     fn product(&self, matrix: &Rows<f64>, x: &Array<f64>, y: &mut Array<f64>) -> Result<()> {
+        let (grid, (pattern, weights, sums)) = (threads(x.len()), matrix.parts());
         // SAFETY: the columns are rows, and both vectors have an element for each row.
         unsafe {
-            launch!(
-                self,
-                "fvm_product",
-                threads(x.len()),
-                ProductParams {
-                    pattern: &*matrix.pattern,
-                    weights: &matrix.weights,
-                    sums: &matrix.sums,
-                    x: x,
-                    y: y
-                }
-            )
+            launch!(self, "fvm_product", grid, ProductParams { pattern, weights, sums, x, y })
         }
     }
 
@@ -38,23 +45,16 @@ impl Cycle for Stream {
         [b, x]: [&Array<f32>; 2],
         out: &mut Array<f32>,
     ) -> Result<()> {
-        let (inverse, damping) = step.unzip();
+        let (grid, (pattern, weights, sums)) = (threads(x.len()).overlapping(), matrix.parts());
+        let name = if x.len() < SMALL_LEVEL { "fvm_relax_small" } else { "fvm_relax" };
+        let (inverse, damping) = (step.map(|step| step.0), step.map_or(0.0, |step| step.1));
         // SAFETY: the columns are rows, and all vectors have an element for each row.
         unsafe {
             launch!(
                 self,
-                "fvm_relax",
-                threads(x.len()),
-                RelaxParams {
-                    pattern: &*matrix.pattern,
-                    weights: &matrix.weights,
-                    sums: &matrix.sums,
-                    inverse: inverse,
-                    b: b,
-                    x: x,
-                    out: out,
-                    damping: damping.unwrap_or(0.0),
-                }
+                name,
+                grid,
+                RelaxParams { pattern, weights, sums, inverse, b, x, out, damping }
             )
         }
     }
@@ -62,24 +62,13 @@ impl Cycle for Stream {
     fn enter(
         &self,
         residual: &Array<f64>,
-        step: Jacobi,
+        (inverse, damping): Jacobi,
         [b, x]: [&mut Array<f32>; 2],
     ) -> Result<()> {
+        let (grid, rows) = (threads(x.len()), x.len() as u32);
         // SAFETY: the vectors have one length.
         unsafe {
-            launch!(
-                self,
-                "fvm_enter",
-                threads(x.len()),
-                EnterParams {
-                    rows: x.len() as u32,
-                    residual: residual,
-                    inverse: step.0,
-                    damping: step.1,
-                    b: b,
-                    x: x,
-                }
-            )
+            launch!(self, "fvm_enter", grid, EnterParams { rows, residual, inverse, damping, b, x })
         }
     }
 
@@ -87,7 +76,7 @@ impl Cycle for Stream {
         &self,
         aggregates: &Aggregates,
         residual: &Array<f32>,
-        step: Jacobi,
+        (inverse, damping): Jacobi,
         [b, x]: [&mut Array<f32>; 2],
     ) -> Result<()> {
         // SAFETY: members index the residual, and the rest have an element for each aggregate.
@@ -95,65 +84,30 @@ impl Cycle for Stream {
             launch!(
                 self,
                 "fvm_restrict",
-                threads(x.len()),
-                RestrictParams {
-                    aggregates: aggregates,
-                    residual: residual,
-                    inverse: step.0,
-                    damping: step.1,
-                    b: b,
-                    x: x,
-                }
+                threads(x.len()).overlapping(),
+                RestrictParams { aggregates, residual, inverse, damping, b, x }
             )
         }
     }
 
     fn prolong(&self, of_row: &Array<u32>, coarse: &Array<f32>, x: &mut Array<f32>) -> Result<()> {
+        let (grid, rows) = (threads(x.len()).overlapping(), x.len() as u32);
         // SAFETY: each element of `x` has an aggregate, which indexes `coarse`, or none.
-        unsafe {
-            launch!(
-                self,
-                "fvm_prolong",
-                threads(x.len()),
-                ProlongParams { rows: x.len() as u32, of_row: of_row, coarse: coarse, x: x }
-            )
-        }
+        unsafe { launch!(self, "fvm_prolong", grid, ProlongParams { rows, of_row, coarse, x }) }
     }
 
     fn dense(&self, inverse: &Array<f64>, b: &Array<f32>, x: &mut Array<f32>) -> Result<()> {
+        let (grid, rows) = (threads(x.len() * WARP).overlapping(), x.len() as u32);
         // SAFETY: the inverse is square, with the length of the vectors as its side.
-        unsafe {
-            launch!(
-                self,
-                "fvm_dense",
-                threads(x.len() * WARP),
-                DenseParams { rows: x.len() as u32, inverse: inverse, b: b, x: x }
-            )
-        }
+        unsafe { launch!(self, "fvm_dense", grid, DenseParams { rows, inverse, b, x }) }
     }
 
     fn narrow(&self, scale: f64, x: &Array<f64>, y: &mut Array<f32>) -> Result<()> {
-        // SAFETY: the vectors have one length.
-        unsafe {
-            launch!(
-                self,
-                "fvm_narrow",
-                threads(x.len()),
-                ConvertParams { len: x.len() as u64, scale: scale, x: x, y: y }
-            )
-        }
+        convert(self, "fvm_narrow", scale, x, y)
     }
 
     fn widen(&self, scale: f64, x: &Array<f32>, y: &mut Array<f64>) -> Result<()> {
-        // SAFETY: the vectors have one length.
-        unsafe {
-            launch!(
-                self,
-                "fvm_widen",
-                threads(x.len()),
-                ConvertParams { len: x.len() as u64, scale: scale, x: x, y: y }
-            )
-        }
+        convert(self, "fvm_widen", scale, x, y)
     }
 
     fn combine(
@@ -166,31 +120,14 @@ impl Cycle for Stream {
     ) -> Result<()> {
         // A caller's operator may have replaced one of the arrays.
         let len = x.len().min(y.len()).min(z.map_or(usize::MAX, Array::len));
+        let (grid, len) = (threads(len), len as u64);
         // SAFETY: every vector has `len` elements.
-        unsafe {
-            launch!(
-                self,
-                "fvm_combine",
-                threads(len),
-                CombineParams { len: len as u64, a: a, x: x, z: z, b: b, y: y }
-            )
-        }
+        unsafe { launch!(self, "fvm_combine", grid, CombineParams { len, a, x, z, b, y }) }
     }
 
     fn tighten(&self, wanted: &Array<f64>, margin: f64, limits: &mut Array<f64>) -> Result<()> {
+        let (grid, len) = (threads(limits.len()), limits.len() as u64);
         // SAFETY: the vectors have one length.
-        unsafe {
-            launch!(
-                self,
-                "fvm_tighten",
-                threads(limits.len()),
-                TightenParams {
-                    len: limits.len() as u64,
-                    wanted: wanted,
-                    margin: margin,
-                    limits: limits
-                }
-            )
-        }
+        unsafe { launch!(self, "fvm_tighten", grid, TightenParams { len, wanted, margin, limits }) }
     }
 }

@@ -72,10 +72,10 @@ pub(crate) fn run<R: Real>(
                 diffusivity: &inputs.diffusivity,
                 cell_diffusivity: inputs.cell_diffusivity.as_ref(),
                 sources: pass.sources,
-                residual: residual,
+                residual,
                 blend: Plain(R::from_f64(blend)),
                 components: inputs.components as u32,
-                convection: convection,
+                convection,
                 corrected: u32::from(pass.corrected),
             }
         )?;

@@ -61,9 +61,9 @@ impl<R: Real> Argument for &Tables<R> {
         let (tiles, centres, images) =
             (self.tiles.device()?, self.centres.device()?, self.images.device()?);
         let (halo, neighbours) = (self.halo.device()?, self.neighbours.device()?);
-        let (slots, ends, faces) =
-            (self.slots.device()?, self.ends.device()?, self.faces.device()?);
-        let (offsets, conductances) = (self.offsets.device()?, self.conductances.device()?);
+        let (slots, ends) = (self.slots.device()?, self.ends.device()?);
+        let (faces, offsets) = (self.faces.get().resolve()?, self.offsets.get().resolve()?);
+        let conductances = self.conductances.device()?;
         let (volumes, boundary) = (self.volumes.device()?, self.boundary.device()?);
         Ok(move |b: &mut Binder| TilesView {
             tiles: b.read(tiles),
@@ -73,8 +73,8 @@ impl<R: Real> Argument for &Tables<R> {
             neighbours: b.read(neighbours),
             slots: b.read(slots),
             ends: b.read(ends),
-            faces: b.read(faces),
-            offsets: b.read(offsets),
+            faces: faces(b),
+            offsets: offsets(b),
             conductances: b.read(conductances),
             volumes: b.read(volumes),
             boundary: b.read(boundary),

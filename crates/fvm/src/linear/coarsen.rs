@@ -1,7 +1,5 @@
 //! Aggregates of about eight rows, from pairing strongly linked rows three times over.
 
-use std::sync::Arc;
-
 use gpu_core::{Array, Backend, Result};
 
 use super::{Pattern, Rows, loops};
@@ -54,7 +52,8 @@ pub(crate) trait Coarsen {
         of_fine: Option<&mut Array<u32>>,
     ) -> Result<usize>;
     fn members(&self, of_row: Array<u32>, count: usize) -> Result<Aggregates>;
-    fn coarse_pattern(&self, fine: &Pattern, aggregates: &Aggregates) -> Result<Pattern>;
+    /// The sum of `fine` over the aggregates, which `galerkin` brings up to date.
+    fn coarse_matrix(&self, fine: &Rows<f32>, aggregates: &Aggregates) -> crate::Result<Rows<f32>>;
     fn galerkin(
         &self,
         fine: &Rows<f32>,
@@ -98,9 +97,7 @@ pub(super) fn coarsen(
         let mut of_row = backend.zeros("aggregates", rows)?;
         let count = loops.merge(&links, &choices, &mut of_row, of_fine)?;
         let aggregates = loops.members(of_row, count)?;
-        let pattern = Arc::new(loops.coarse_pattern(pattern, &aggregates)?);
-        let mut coarse = Rows::zeros(backend, pattern)?;
-        loops.galerkin(matrix, &aggregates, &mut coarse)?;
+        let coarse = loops.coarse_matrix(matrix, &aggregates)?;
         Ok((aggregates.of_row, coarse))
     };
     let (mut of_fine, mut coarse) = pair(fine, None)?;

@@ -57,6 +57,10 @@ impl<R: Real> Rows<R> {
         let weights = backend.zeros("matrix entries", pattern.columns.len())?;
         Ok(Self { weights, sums: backend.zeros("row sums", pattern.rows)?, pattern })
     }
+
+    pub(crate) fn parts(&self) -> (&Pattern, &Array<R>, &Array<R>) {
+        (&self.pattern, &self.weights, &self.sums)
+    }
 }
 
 /// A square sparse matrix for [`crate::Krylov`] and [`crate::Multigrid`].

@@ -236,7 +236,8 @@ impl LinearOperator for Multigrid {
                 let recorded = graph.take().map_or_else(record, Ok)?;
                 stream.replay(graph.insert(recorded))?;
             }
-            None => visit(loops(backend), levels, damping, true)?,
+            // Inside the pool, the cycle's many short loops need not wake and wait for it.
+            None => rayon::scope(|_| visit(loops(backend), levels, damping, true))?,
         }
         Ok(loops(backend).widen(self.scale, &levels[0].x, y)?)
     }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{MAX_CELL_FACES, Side, Topology, sign};
+use crate::lists::Lists;
 use crate::vector::Vector;
 use crate::{Defect, Error, Result};
 
@@ -22,6 +23,28 @@ pub(super) struct Geometry {
     pub volumes: Vec<f64>,
     /// The projector on the directions in which the mesh has no extent; `None` if it is curved.
     pub unspanned: Option<[Vector; 3]>,
+    /// The largest distance from a cell's centroid to that of one of its faces.
+    pub reach: f64,
+    /// The largest tangent of the angle between `S` and `d` on an internal face.
+    pub skew: f64,
+}
+
+/// What the checks of some cells find.
+#[derive(Default)]
+struct Survey {
+    degenerate: Option<(usize, Defect)>,
+    open: Option<(usize, Defect)>,
+    squared_reach: f64,
+}
+
+impl Survey {
+    fn then(self, later: Self) -> Self {
+        Self {
+            degenerate: self.degenerate.or(later.degenerate),
+            open: self.open.or(later.open),
+            squared_reach: self.squared_reach.max(later.squared_reach),
+        }
+    }
 }
 
 #[inline]
@@ -42,21 +65,49 @@ pub(super) fn polygon(points: &[[f64; 3]], nodes: &[u32]) -> (Vector, Vector) {
     (twice * 0.5, apex + moment * (3.0 * twice.dot(twice)).recip())
 }
 
-/// The nodes of a two-dimensional cell in the order of its edges, or `None` if those do not close.
-pub(super) fn outline(topology: &Topology, cell: usize) -> Option<Vec<u32>> {
-    let sides = &topology.cell_sides[cell];
-    let mut edges: Vec<_> = sides.iter().map(|&s| &topology.face_nodes[s as usize / 2]).collect();
-    let mut nodes = edges.pop()?.to_vec();
-    while !edges.is_empty() {
-        let end = nodes[nodes.len() - 1];
-        let edge = edges.swap_remove(edges.iter().position(|edge| edge.contains(&end))?);
-        nodes.push(if edge[0] == end { edge[1] } else { edge[0] });
+/// Writes the nodes of a two-dimensional cell in the order of its edges, or returns `None` if those
+/// do not close. `nodes` has a place for each edge.
+pub(super) fn trace(topology: &Topology, cell: usize, nodes: &mut [u32]) -> Option<()> {
+    // The places that have no node yet hold the sides that are left.
+    nodes.copy_from_slice(&topology.cell_sides[cell]);
+    let edge = |side: Side| &topology.face_nodes[side as usize / 2];
+    let mut end = edge(*nodes.last()?)[0];
+    for place in 0..nodes.len() {
+        let ahead = nodes[place..].iter().rposition(|&side| edge(side).contains(&end))?;
+        nodes.swap(place, place + ahead);
+        let next = edge(std::mem::replace(&mut nodes[place], end));
+        end = if next[0] == end { next[1] } else { next[0] };
     }
-    (nodes.pop() == Some(nodes[0])).then_some(nodes)
+    (end == nodes[0]).then_some(())
+}
+
+/// The outlines of a two-dimensional mesh's cells.
+struct Outlines(Lists);
+
+impl Outlines {
+    /// Marks an outline that does not close.
+    const OPEN: u32 = u32::MAX;
+
+    fn new(topology: &Topology) -> Self {
+        let cells = 0..if topology.dimension == 2 { topology.cell_sides.len() } else { 0 };
+        let edges = cells.into_par_iter().map(|cell| topology.cell_sides[cell].len() as u32);
+        Self(Lists::build(edges, |cell, nodes| {
+            trace(topology, cell, nodes).unwrap_or_else(|| nodes.fill(Self::OPEN));
+        }))
+    }
+
+    fn get(&self, cell: usize) -> Option<&[u32]> {
+        Some(&self.0[cell]).filter(|nodes| nodes.first().is_some_and(|&node| node != Self::OPEN))
+    }
 }
 
 /// The area vector and centroid of a face.
-fn face(topology: &Topology, points: &[[f64; 3]], face: usize) -> (Vector, Vector) {
+fn face(
+    topology: &Topology,
+    outlines: &Outlines,
+    points: &[[f64; 3]],
+    face: usize,
+) -> (Vector, Vector) {
     let nodes = &topology.face_nodes[face];
     if topology.dimension == 3 {
         return polygon(points, nodes);
@@ -64,10 +115,10 @@ fn face(topology: &Topology, points: &[[f64; 3]], face: usize) -> (Vector, Vecto
     let at = |node: u32| Vector(points[node as usize]);
     let owner = topology.owner[face] as usize;
     let area = if topology.dimension == 2 {
-        outline(topology, owner).map(|outline| {
+        outlines.get(owner).map(|outline| {
             let mut edges = outline.iter().zip(outline.iter().cycle().skip(1));
             let along = if edges.any(|(&a, &b)| nodes == [a, b]) { 1.0 } else { -1.0 };
-            (at(nodes[1]) - at(nodes[0])).cross(polygon(points, &outline).0.unit()) * along
+            (at(nodes[1]) - at(nodes[0])).cross(polygon(points, outline).0.unit()) * along
         })
     } else {
         let opposite = topology.cell_sides[owner].iter().find(|&&s| s as usize / 2 != face);
@@ -87,7 +138,9 @@ impl Geometry {
         let crowded = cells().find_first(|&cell| topology.cell_sides[cell].len() > MAX_CELL_FACES);
         crowded.map(|cell| (cell, Defect::TooManyFaces)).map_or(Ok(()), refuse)?;
 
-        let faces = (0..topology.owner.len()).into_par_iter().map(|f| face(topology, points, f));
+        let outlines = &Outlines::new(topology);
+        let faces =
+            (0..topology.owner.len()).into_par_iter().map(|f| face(topology, outlines, points, f));
         let (areas, face_centres) = faces.map(|(area, centre)| (area.0, centre.0)).unzip();
         let mut geometry = Self {
             areas,
@@ -95,15 +148,25 @@ impl Geometry {
             cell_centres: Vec::new(),
             volumes: Vec::new(),
             unspanned: None,
+            reach: 0.0,
+            skew: 0.0,
         };
-        (geometry.volumes, geometry.cell_centres) =
-            cells().map(|cell| geometry.cell(topology, points, cell)).unzip();
-        let empty = cells().find_map_first(|c| Some((c, geometry.degeneracy(topology, c)?)));
-        empty.map_or(Ok(()), refuse)?;
+        let (mut volumes, mut centres) = (vec![0.0; cells().len()], vec![[0.0; 3]; cells().len()]);
+        let measure = |(cell, volume, centre): (usize, &mut f64, &mut [f64; 3])| {
+            (*volume, *centre) = geometry.cell(topology, outlines, points, cell);
+            geometry.survey(topology, cell, *volume, Vector(*centre))
+        };
+        let surveys = (cells(), &mut volumes, &mut centres).into_par_iter().map(measure);
+        let survey = surveys.reduce(Survey::default, Survey::then);
+        survey.degenerate.map_or(Ok(()), refuse)?;
+        (geometry.volumes, geometry.cell_centres) = (volumes, centres);
+        geometry.reach = survey.squared_reach.sqrt();
         geometry.unspanned = geometry.flat_complement(topology);
         if geometry.unspanned.is_some() {
-            let tangled = cells().find_map_first(|c| Some((c, geometry.tangle(topology, c)?)));
-            tangled.map_or(Ok(()), refuse)?;
+            let folded;
+            (folded, geometry.skew) = geometry.angles(topology);
+            let tangled = survey.open.into_iter().chain(folded.map(|cell| (cell, Defect::Folded)));
+            tangled.min_by_key(|found| found.0).map_or(Ok(()), refuse)?;
         }
         Ok(geometry)
     }
@@ -116,15 +179,21 @@ impl Geometry {
     }
 
     /// The volume and centroid of a cell: in three dimensions, from pyramids on its faces.
-    fn cell(&self, topology: &Topology, points: &[[f64; 3]], cell: usize) -> (f64, [f64; 3]) {
+    fn cell(
+        &self,
+        topology: &Topology,
+        outlines: &Outlines,
+        points: &[[f64; 3]],
+        cell: usize,
+    ) -> (f64, [f64; 3]) {
         let faces = || topology.cell_sides[cell].iter().map(|&side| self.side(side));
         let count = faces().len();
         let apex = faces().map(|(_, centre)| centre).sum::<Vector>() * (count as f64).recip();
         let (volume, centre) = match topology.dimension {
             1 if count == 2 => (faces().map(|(_, end)| (end - apex).norm()).sum(), apex),
             1 => (f64::NAN, apex),
-            2 => outline(topology, cell).map_or((f64::NAN, apex), |outline| {
-                let (area, centre) = polygon(points, &outline);
+            2 => outlines.get(cell).map_or((f64::NAN, apex), |outline| {
+                let (area, centre) = polygon(points, outline);
                 (area.norm(), centre)
             }),
             _ => {
@@ -140,43 +209,47 @@ impl Geometry {
         (volume, centre.0)
     }
 
-    fn surface(&self, sides: &[Side]) -> f64 {
-        sides.iter().map(|&side| self.side(side).0.norm()).sum()
-    }
-
-    fn degeneracy(&self, topology: &Topology, cell: usize) -> Option<Defect> {
-        let (sides, volume) = (&topology.cell_sides[cell], self.volumes[cell]);
-        let surface = self.surface(sides);
+    fn survey(&self, topology: &Topology, cell: usize, volume: f64, centre: Vector) -> Survey {
+        let (mut surface, mut gap, mut squared_reach) = (0.0, Vector::default(), 0.0_f64);
+        let mut collapsed = !volume.is_finite();
+        for &side in &topology.cell_sides[cell] {
+            let (area, end) = self.side(side);
+            (surface, gap) = (surface + area.norm(), gap + area);
+            squared_reach = squared_reach.max((end - centre).dot(end - centre));
+            collapsed |= area == Vector::default();
+        }
         let room = match topology.dimension {
             1 => 0.0,
             2 => surface * surface,
             _ => surface * surface.sqrt(),
         };
-        if volume <= 0.0 || volume <= EMPTY * room {
+        let defect = if volume <= 0.0 || volume <= EMPTY * room {
             Some(Defect::Inverted)
         } else if volume.is_nan() && topology.dimension < 3 {
             Some(Defect::Open)
         } else {
-            let sound =
-                volume.is_finite() && sides.iter().all(|&s| self.side(s).0 != Vector::default());
-            (!sound).then_some(Defect::CollapsedFace)
+            collapsed.then_some(Defect::CollapsedFace)
+        };
+        Survey {
+            degenerate: defect.map(|defect| (cell, defect)),
+            open: (gap.norm() > CLOSED * surface).then_some((cell, Defect::Open)),
+            squared_reach,
         }
     }
 
-    fn tangle(&self, topology: &Topology, cell: usize) -> Option<Defect> {
-        let sides = &topology.cell_sides[cell];
-        let gap: Vector = sides.iter().map(|&side| self.side(side).0).sum();
-        if gap.norm() > CLOSED * self.surface(sides) {
-            return Some(Defect::Open);
-        }
-        let faces_outwards = |&side: &Side| {
-            let (area, centre) = self.side(side);
-            let across = if side & 1 == 0 { &topology.neighbour } else { &topology.owner };
-            let other = across.get(side as usize / 2);
-            let end = other.map_or(centre, |&other| Vector(self.cell_centres[other as usize]));
-            area.dot(end - Vector(self.cell_centres[cell])) > 0.0
+    /// The lowest cell with a face where `S·d` is not positive, and [`Self::skew`].
+    fn angles(&self, topology: &Topology) -> (Option<usize>, f64) {
+        let centre = |cell: u32| Vector(self.cell_centres[cell as usize]);
+        let angle = |(face, (&owner, &area)): (usize, (&u32, &[f64; 3]))| {
+            let (area, other) = (Vector(area), topology.neighbour.get(face).copied());
+            let d = other.map_or_else(|| Vector(self.face_centres[face]), centre) - centre(owner);
+            let folded =
+                if area.dot(d) > 0.0 { u32::MAX } else { owner.min(other.unwrap_or(owner)) };
+            (folded, other.map_or(0.0, |_| area.tangent_to(d)))
         };
-        (!sides.iter().all(faces_outwards)).then_some(Defect::Folded)
+        let angles = topology.owner.par_iter().zip(&self.areas).enumerate().map(angle);
+        let (folded, skew) = angles.reduce(|| (u32::MAX, 0.0), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        ((folded != u32::MAX).then_some(folded as usize), skew)
     }
 
     fn flat_complement(&self, topology: &Topology) -> Option<[Vector; 3]> {

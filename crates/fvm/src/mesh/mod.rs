@@ -128,12 +128,8 @@ impl Mesh {
         check_length("owners", face_nodes.len(), owner.len())?;
         check_limit("neighbours", neighbour.len(), owner.len())?;
         check_indices("point", face_nodes.items(), points.len())?;
-        let cells = owner
-            .iter()
-            .chain(&neighbour)
-            .copied()
-            .reduce(u32::max)
-            .map_or(0, |last| last as usize + 1);
+        let last = |cells: &[u32]| cells.par_iter().copied().reduce(|| 0, u32::max) as usize;
+        let cells = if owner.is_empty() { 0 } else { last(&owner).max(last(&neighbour)) + 1 };
         check_limit("cells for these faces", cells, owner.len())?;
         Self::new(Topology::new(dimension, cells, face_nodes, owner, neighbour), points)
     }
@@ -268,7 +264,8 @@ impl Mesh {
 
     /// The nodes of a two-dimensional cell, in the order of its edges.
     pub(crate) fn outline(&self, cell: usize) -> Vec<u32> {
-        geometry::outline(&self.topology, cell).unwrap_or_default()
+        let mut nodes = vec![0; self.sides(cell).len()];
+        geometry::trace(&self.topology, cell, &mut nodes).map_or(Vec::new(), |()| nodes)
     }
 
     #[inline]
@@ -303,6 +300,11 @@ impl Mesh {
     /// The projector on the directions in which the mesh has no extent.
     pub(crate) fn unspanned(&self) -> Result<[Vector; 3]> {
         self.geometry.unspanned.ok_or(Error::Curved)
+    }
+
+    /// The largest tangent of an internal face's angle of non-orthogonality.
+    pub(crate) fn internal_skew(&self) -> f64 {
+        self.geometry.skew
     }
 
     pub(crate) fn defect(&self, cell: usize, defect: Defect) -> Error {

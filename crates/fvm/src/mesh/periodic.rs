@@ -10,7 +10,7 @@ const TOLERANCE: f64 = 1e-3;
 /// And as a share of the shift between them: OpenFOAM saves six digits by default.
 const ROUNDING: f64 = 1e-5;
 /// Faces are searched along this direction, on which the points of a regular grid do not coincide.
-const SWEEP: Vector = Vector([0.412_454_033_6, 0.577_215_664_9, 0.693_147_5]);
+const SWEEP: Vector = Vector([0.412_454_033_6, std::f64::consts::EULER_GAMMA, 0.693_147_5]);
 
 impl Mesh {
     /// The periodic pairs of boundary faces.

@@ -11,6 +11,9 @@ use crate::{Error, Result};
 const TOUCHING: f64 = 1e-6;
 /// A point may be this many cell depths beyond a face, as points on a curved boundary are.
 const NEAR: f64 = 0.5;
+/// Cells are tested if they are within this many times the longest way from any centroid to one of
+/// its faces'. A tetrahedron's corners are three such ways off, and `NEAR` adds half.
+const SEARCHED: f64 = 16.0;
 
 /// A point of a mesh, at which fields can be read.
 #[derive(Clone, Debug)]
@@ -36,7 +39,14 @@ impl Mesh {
             let worst = |worst: f64, &side| Some(worst.max(beyond(side))).filter(|&w| w <= NEAR);
             Some((cell, self.sides(cell).iter().try_fold(0.0, worst)?))
         };
-        let active = (0..self.cells()).into_par_iter().filter(|&cell| self.is_active(cell));
+        let radius = SEARCHED * self.geometry.reach;
+        let candidate = |&cell: &usize| {
+            let way = Vector(point) - self.centre(cell);
+            let along = |[x, y, z]: [Vector; 3]| way - Vector([x.dot(way), y.dot(way), z.dot(way)]);
+            let way = self.geometry.unspanned.map_or(Vector::default(), along);
+            way.dot(way) <= radius * radius && self.is_active(cell)
+        };
+        let active = (0..self.cells()).into_par_iter().filter(candidate);
         let near: Vec<_> = active.filter_map(outside).collect();
         let least = near.iter().map(|cell| cell.1).reduce(f64::min).ok_or(Error::Outside(point))?;
         let cells: Vec<_> = near.iter().filter(|c| c.1 <= least + TOUCHING).map(|c| c.0).collect();

@@ -1,9 +1,6 @@
 //! What the host derives from a problem and its solution: fluxes and probes.
 
-use std::borrow::Cow;
-
 use gpu_core::Array;
-use rayon::prelude::*;
 
 use super::{Operator, Pass};
 use crate::error::check_indices;
@@ -41,10 +38,6 @@ impl Balance {
     pub fn imbalance(&self) -> f64 {
         self.source - self.outflow - self.storage
     }
-}
-
-fn on_host(array: &Array<f64>) -> Result<Cow<'_, [f64]>> {
-    Ok(array.host().map(Cow::Borrowed).or_else(|_| array.to_vec().map(Cow::Owned))?)
 }
 
 fn on_face(law: &BoundaryLaw, inner: f64) -> f64 {
@@ -86,24 +79,19 @@ impl Operator<f64> {
         if self.inputs.scheme.correction == Correction::Off {
             return 0.0;
         }
-        let tangent =
-            |side: Side, d: Vector| mesh.outward(side).cross(d).norm() / mesh.outward(side).dot(d);
-        let internal = (0..2 * mesh.internal_faces() as Side)
-            .into_par_iter()
-            .step_by(2)
-            .map(|s| tangent(s, mesh.centre(mesh.cell_of(s + 1)) - mesh.centre(mesh.cell_of(s))));
+        let tangent = |side: Side, d: Vector| mesh.outward(side).tangent_to(d);
         let periodic = mesh.periodic().iter();
         let periodic =
             periodic.map(|&[a, b]| tangent(2 * a, mesh.offset(2 * a) - mesh.offset(2 * b)));
         let walls = self.plan.0.boundary_sides.iter().map(|&side| tangent(side, mesh.offset(side)));
-        periodic.chain(walls).fold(internal.reduce(|| 0.0, f64::max), f64::max)
+        periodic.chain(walls).fold(mesh.internal_skew(), f64::max)
     }
 
     /// What a `remainder` of the field adds to the diffusion through each boundary face.
     fn remainder_flux(&mut self, mesh: &Mesh, remainder: &Array<f64>) -> Result<Vec<f64>> {
-        let pass = Pass::new(&self.plan.0, &self.inputs, remainder);
+        let pass = Pass::new(&self.plan.0, mesh, &self.inputs, remainder);
         Pass { laws: &self.inputs.homogeneous_laws, ..pass }.gradients(&mut self.work, false)?;
-        let (slopes, first) = (on_host(&self.work.slopes)?, mesh.internal_faces());
+        let (slopes, first) = (self.work.slopes.on_host()?, mesh.internal_faces());
         let (mut fluxes, corrected) = (vec![0.0; mesh.boundary_faces()], self.corrected());
         for (side, law) in self.walls().filter(|wall| wall.0 as usize / 2 >= first) {
             let [x, y, z, value] =
@@ -127,9 +115,10 @@ impl Operator<f64> {
             Some(remainder) => self.remainder_flux(mesh, remainder)?,
             None => vec![0.0; mesh.boundary_faces()],
         };
-        Pass::new(&self.plan.0, &self.inputs, field.array()).gradients(&mut self.work, false)?;
-        let (values, slopes) = (field.to_vec()?, on_host(&self.work.slopes)?);
-        let limits = self.work.limits.as_ref().map(|limits| limits.to_vec()).transpose()?;
+        Pass::new(&self.plan.0, mesh, &self.inputs, field.array())
+            .gradients(&mut self.work, false)?;
+        let (values, slopes) = (field.to_vec()?, self.work.slopes.on_host()?);
+        let limits = self.work.limits.as_ref().map(Array::on_host).transpose()?;
         let place = |cell: usize| self.plan.0.places[cell] as usize;
         let gradient = |cell: usize| Vector([0, 1, 2].map(|axis| slopes[4 * place(cell) + axis]));
         let sideways = |side: Side| gradient(mesh.cell_of(side)).dot(mesh.tangent(side));

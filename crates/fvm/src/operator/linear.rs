@@ -54,7 +54,7 @@ impl Operator<f64> {
             Some(stream) => {
                 Ok(gpu::assemble::assemble(stream, plan, inputs, component, &mut matrix.rows)?)
             }
-            None => cpu::assemble::assemble(plan, inputs, component, &mut matrix.rows),
+            None => cpu::assemble::assemble(plan, mesh, inputs, component, &mut matrix.rows),
         }
     }
 
@@ -73,7 +73,7 @@ impl Operator<f64> {
         let len = self.components.len() * self.plan.cells();
         check_length("the step", len, step.len())?;
         check_length("the change", len, change.len())?;
-        let mut pass = Pass::new(&self.plan.0, &self.inputs, step);
+        let mut pass = Pass::new(&self.plan.0, mesh, &self.inputs, step);
         (pass.laws, pass.sources) = (&self.inputs.homogeneous_laws, None);
         pass.corrected = self.corrected();
         pass.convection = match pass.convection {
@@ -126,8 +126,10 @@ impl Operator<f64> {
         residual: &mut Array<f64>,
     ) -> Result<()> {
         self.refresh(mesh)?;
-        let pass =
-            Pass { corrected: self.corrected(), ..Pass::new(&self.plan.0, &self.inputs, values) };
+        let pass = Pass {
+            corrected: self.corrected(),
+            ..Pass::new(&self.plan.0, mesh, &self.inputs, values)
+        };
         if pass.sloped() {
             pass.gradients(&mut self.work, true)?;
         }

@@ -266,7 +266,7 @@ impl<R: Real> Operator<R> {
     ) -> Result<()> {
         self.prepare(mesh, field)?;
         residual.check(&self.plan, self.components.len())?;
-        let pass = Pass::new(&self.plan.0, &self.inputs, field.array());
+        let pass = Pass::new(&self.plan.0, mesh, &self.inputs, field.array());
         pass.evaluate(&mut self.work, true, residual.array_mut())?;
         if let Some(frozen) = &self.frozen {
             residual.array_mut().axpy(R::from_f64(1.0), frozen)?;
@@ -285,7 +285,8 @@ impl<R: Real> Operator<R> {
         self.prepare(mesh, field)?;
         scratch.check(&self.plan, self.components.len())?;
         let frozen = self.frozen.as_mut().ok_or(Error::NotDeferred)?;
-        let full = Pass { corrected: true, ..Pass::new(&self.plan.0, &self.inputs, field.array()) };
+        let full =
+            Pass { corrected: true, ..Pass::new(&self.plan.0, mesh, &self.inputs, field.array()) };
         full.evaluate(&mut self.work, true, frozen)?;
         Pass { corrected: false, ..full }.fluxes(&self.work, scratch.array_mut())?;
         Ok(frozen.axpy(R::from_f64(-1.0), scratch.array())?)
@@ -294,8 +295,9 @@ impl<R: Real> Operator<R> {
     /// The unlimited gradients of `field`, one component after another, in the mesh's cell order.
     pub fn gradients(&mut self, mesh: &Mesh, field: &Field<R>) -> Result<Vec<[R; 3]>> {
         self.prepare(mesh, field)?;
-        Pass::new(&self.plan.0, &self.inputs, field.array()).gradients(&mut self.work, false)?;
-        let slopes = self.plan.restore(self.work.slopes.to_vec()?.as_chunks::<4>().0);
+        Pass::new(&self.plan.0, mesh, &self.inputs, field.array())
+            .gradients(&mut self.work, false)?;
+        let slopes = self.plan.restore(self.work.slopes.on_host()?.as_chunks::<4>().0);
         Ok(slopes.into_iter().map(|[x, y, z, _]| [x, y, z]).collect())
     }
 }

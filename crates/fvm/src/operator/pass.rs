@@ -4,7 +4,7 @@ use gpu_core::Array;
 
 use crate::gpu::params::BoundaryLaw;
 use crate::plan::Tables;
-use crate::{Convection, Correction, Real, Result, Scheme, cpu, gpu};
+use crate::{Convection, Correction, Mesh, Real, Result, Scheme, cpu, gpu};
 
 /// What the passes read besides the plan and the field. See `FluxParams`.
 #[derive(Debug)]
@@ -31,6 +31,8 @@ pub(crate) struct Workspace<R> {
 /// One evaluation. Its arrays have the lengths that the plan and the number of components imply.
 pub(crate) struct Pass<'a, R> {
     pub plan: &'a Tables<R>,
+    /// The one that the plan was built from.
+    pub mesh: &'a Mesh,
     pub inputs: &'a Inputs<R>,
     pub values: &'a Array<R>,
     pub laws: &'a Array<BoundaryLaw>,
@@ -41,9 +43,15 @@ pub(crate) struct Pass<'a, R> {
 
 impl<'a, R: Real> Pass<'a, R> {
     /// The whole residual of `values`, by the operator's scheme.
-    pub(super) fn new(plan: &'a Tables<R>, inputs: &'a Inputs<R>, values: &'a Array<R>) -> Self {
+    pub(super) fn new(
+        plan: &'a Tables<R>,
+        mesh: &'a Mesh,
+        inputs: &'a Inputs<R>,
+        values: &'a Array<R>,
+    ) -> Self {
         Self {
             plan,
+            mesh,
             inputs,
             values,
             laws: &inputs.laws,

@@ -146,7 +146,8 @@ pub(super) fn sources<R: Real>(
     Some(plan.arrange(components.len(), |component, cell| {
         let Component { source, face_source, .. } = &components[component];
         let through = |&side: &u32| Some(sign(side) * face_source.get(side as usize / 2)?);
-        let lost: f64 = mesh.sides(cell).iter().filter(open).filter_map(through).sum();
+        let sides = if face_source.is_empty() { &[] } else { mesh.sides(cell) };
+        let lost: f64 = sides.iter().filter(open).filter_map(through).sum();
         let gained = source.at(cell) * mesh.volumes()[cell] - lost;
         R::from_f64(if mesh.is_active(cell) { gained } else { 0.0 })
     }))

@@ -51,8 +51,8 @@ fn inflow(mesh: &Mesh, side: Side) -> Inflow {
 /// there, up to `FADED`. A step weakens them by the ratio of its link's two weights, which against a
 /// flow is one plus the Péclet number, and a step with the flow makes up for that.
 fn fading(matrix: &Matrix, held: impl Iterator<Item = usize>) -> Result<Vec<f64>> {
-    let (pattern, weights) = (&matrix.rows.pattern, matrix.rows.weights.to_vec()?);
-    let (starts, columns) = (pattern.starts.to_vec()?, pattern.columns.to_vec()?);
+    let (pattern, weights) = (&matrix.rows.pattern, matrix.rows.weights.on_host()?);
+    let (starts, columns) = (pattern.starts.on_host()?, pattern.columns.on_host()?);
     let (mut fading, mut queue) = (vec![FADED; pattern.rows], VecDeque::from_iter(held));
     queue.iter().for_each(|&row| fading[row] = 0.0);
     while let Some(row) = queue.pop_front() {

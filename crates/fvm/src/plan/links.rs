@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
+use super::faces::Spans;
 use crate::mesh::Side;
-use crate::vector::Vector;
 use crate::{Defect, Mesh, Result};
 
 /// Points are the cells in the plan's order, followed by shifted images of periodic cells.
@@ -13,18 +11,24 @@ pub(super) struct Links<'a> {
     pub mesh: &'a Mesh,
     /// For each of the mesh's cells, its place in the plan.
     pub places: &'a [u32],
-    pub centres: Vec<[f64; 3]>,
-    /// The place of the cell that each image shows.
+    /// The centroid of each image, and the place of the cell that it shows.
+    pub image_centres: Vec<[f64; 3]>,
     pub images: Vec<u32>,
+    pub spans: Spans,
     /// The point beyond each open periodic face.
     periodic: BTreeMap<Side, u32>,
 }
 
 impl<'a> Links<'a> {
-    pub(super) fn new(mesh: &'a Mesh, order: &[u32], places: &'a [u32]) -> Result<Self> {
-        let centres = order.par_iter().map(|&cell| mesh.cell_centres()[cell as usize]).collect();
-        let mut links =
-            Self { mesh, places, centres, images: Vec::new(), periodic: BTreeMap::new() };
+    pub(super) fn new(mesh: &'a Mesh, places: &'a [u32]) -> Result<Self> {
+        let mut links = Self {
+            mesh,
+            places,
+            image_centres: Vec::new(),
+            images: Vec::new(),
+            spans: Spans::default(),
+            periodic: BTreeMap::new(),
+        };
         for &pair in mesh.periodic() {
             mesh.check_translated(pair)?;
             let [a, b] = pair.map(|face| 2 * face);
@@ -36,8 +40,11 @@ impl<'a> Links<'a> {
                 if mesh.outward(near).dot(d) <= 0.0 {
                     return Err(mesh.defect(mesh.cell_of(near), Defect::Folded));
                 }
-                links.periodic.insert(near, links.centres.len() as u32);
-                links.centres.push((mesh.centre(mesh.cell_of(near)) + d).0);
+                let centre = mesh.centre(mesh.cell_of(near));
+                links.periodic.insert(near, (places.len() + links.images.len()) as u32);
+                links.image_centres.push((centre + d).0);
+                // Rounded as the passes find it, from the two centroids.
+                links.spans.0.insert(near, (centre + d) - centre);
                 links.images.push(places[mesh.cell_of(far)]);
             }
         }
@@ -52,25 +59,5 @@ impl<'a> Links<'a> {
         }
         let cell = self.mesh.cell_of(side ^ 1);
         self.mesh.is_active(cell).then(|| self.places[cell])
-    }
-
-    /// A face's entries in `faces`, `offsets` and `conductances` of `TilesView`.
-    #[inline(always)]
-    pub(super) fn geometry(&self, side: Side) -> ([f64; 4], [f64; 3], f64) {
-        let (area, offset) = (self.mesh.outward(side), self.mesh.offset(side));
-        let projected = area.dot(self.span(side));
-        let Vector([x, y, z]) = area * projected.sqrt().recip();
-        ([x, y, z, 1.0 - area.dot(offset) / projected], offset.0, area.dot(area) / projected)
-    }
-
-    /// From the side's cell to the point beyond it.
-    #[inline(always)]
-    fn span(&self, side: Side) -> Vector {
-        let end = if side as usize / 2 < self.mesh.internal_faces() {
-            self.mesh.centre(self.mesh.cell_of(side ^ 1))
-        } else {
-            Vector(self.centres[self.periodic[&side] as usize])
-        };
-        end - self.mesh.centre(self.mesh.cell_of(side))
     }
 }

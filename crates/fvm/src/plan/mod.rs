@@ -1,5 +1,6 @@
 //! A mesh renumbered, tiled and placed on a backend.
 
+mod faces;
 mod links;
 mod order;
 mod tiles;
@@ -11,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 use gpu_core::{Array, Backend, Job};
 use rayon::prelude::*;
 
+use self::faces::Spans;
 use self::links::Links;
 pub(crate) use self::upload::Uploader;
 use crate::error::check_limit;
@@ -40,6 +42,7 @@ pub(crate) struct Tables<R> {
     /// The mesh's side for each of the tiles' faces and boundary faces.
     pub face_sides: Vec<Side>,
     pub boundary_sides: Vec<Side>,
+    pub spans: Spans,
     /// A host copy of `tiles`.
     pub headers: Vec<Tile>,
     pub sizes: crate::gpu::SharedSizes,
@@ -51,8 +54,9 @@ pub(crate) struct Tables<R> {
     pub neighbours: Array<u32>,
     pub slots: Array<u32>,
     pub ends: Array<u32>,
-    pub faces: Array<R>,
-    pub offsets: Array<R>,
+    /// On a GPU these two are always there.
+    pub faces: OnceLock<Array<R>>,
+    pub offsets: OnceLock<Array<R>>,
     pub conductances: Array<R>,
     pub volumes: Array<R>,
     pub boundary: Array<BoundaryFace>,
@@ -106,7 +110,7 @@ impl<R: Real> Plan<R> {
         let order = order::cell_order(mesh);
         let mut places = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(&cell, place)| places[cell as usize] = place);
-        let links = Links::new(mesh, &order, &places)?;
+        let links = Links::new(mesh, &places)?;
         let drafts = tiles::drafts(&links, &order);
         let entries = drafts.iter().map(|draft| draft.ends.len() + draft.boundary.len()).sum();
         check_limit("faces of tiles", entries, MAX_ENTRIES)?;
@@ -121,20 +125,27 @@ impl<R: Real> Plan<R> {
         let ends = upload.joined("face ends", &table(|draft| &draft.ends))?;
         drop(drafts);
 
-        let [faces, offsets, conductances] = upload.face_geometry(&links, &face_sides)?;
-        let volume = |&cell: &u32| R::from_f64(mesh.volumes()[cell as usize]);
-        let volumes: Vec<R> = order.par_iter().map(volume).collect();
+        let volume = |place: usize| R::from_f64(mesh.volumes()[order[place] as usize]);
+        let coordinate = |at: usize| match order.get(at / 3) {
+            Some(&cell) => mesh.cell_centres()[cell as usize][at % 3],
+            None => links.image_centres[at / 3 - order.len()][at % 3],
+        };
+        let points = order.len() + links.images.len();
         let boundary = boundary_faces(&links, &headers, &boundary_sides);
-        Ok(Self(Arc::new(Tables {
+        let tables = Tables {
             backend: backend.clone(),
             epochs: mesh.epochs(),
             tiles: backend.array_from("tiles", &headers)?,
-            centres: upload.joined("centroids", &[links.centres.as_flattened()])?,
+            centres: upload.tabulate("centroids", 3 * points, coordinate)?,
+            conductances: links.spans.conductances(&mut upload, mesh, &face_sides)?,
             images: backend.array_from("periodic images", &links.images)?,
-            volumes: upload.joined("volumes", &[&volumes])?,
+            volumes: upload.tabulate("volumes", order.len(), volume)?,
             boundary: backend.array_from("boundary faces", &boundary)?,
             sizes: crate::gpu::SharedSizes::new(&headers),
             pattern: OnceLock::new(),
+            faces: OnceLock::new(),
+            offsets: OnceLock::new(),
+            spans: links.spans,
             order,
             places,
             face_sides,
@@ -145,10 +156,12 @@ impl<R: Real> Plan<R> {
             neighbours,
             slots,
             ends,
-            faces,
-            offsets,
-            conductances,
-        })))
+        };
+        if backend.stream().is_some() {
+            tables.need_faces(mesh, &mut upload)?;
+            tables.need_offsets(mesh, &mut upload)?;
+        }
+        Ok(Self(Arc::new(tables)))
     }
 
     /// Where the plan lives.

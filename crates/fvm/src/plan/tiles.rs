@@ -38,14 +38,12 @@ impl Draft {
         for &cell in &order[cells.clone()] {
             if links.mesh.is_active(cell as usize) {
                 let sides = links.mesh.sides(cell as usize).iter();
-                entries.extend(sides.map(|&side| Entry {
-                    side,
-                    beyond: links.beyond(side),
-                    slot: 0,
-                }));
+                entries.extend(sides.map(|&side| Entry { side, beyond: None, slot: 0 }));
             }
             starts.push(entries.len());
         }
+        // In a loop of their own, the misses of the cache overlap.
+        entries.iter_mut().for_each(|entry| entry.beyond = links.beyond(entry.side));
         let outside = |point: &u32| !cells.contains(&(*point as usize));
         draft.halo = entries.iter().filter_map(|entry| entry.beyond).filter(outside).collect();
         let faces = (entries.len() + draft.halo.len()) / 2 + FACE_RUN as usize;

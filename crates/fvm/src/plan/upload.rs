@@ -4,9 +4,8 @@ use bytemuck::Pod;
 use gpu_core::{Array, Backend, Staging};
 use rayon::prelude::*;
 
-use super::links::Links;
 use super::tiles::NO_SIDE;
-use crate::gpu::params::{FACE_QUANTITIES, FACE_RUN};
+use crate::gpu::params::FACE_RUN;
 use crate::mesh::Side;
 use crate::{Real, Result};
 
@@ -15,7 +14,6 @@ const STAGED_BYTES: usize = 16 << 20;
 /// Elements for one task.
 const PIECE: usize = 1 << 14;
 const RUN: usize = FACE_RUN as usize;
-const RECORD: usize = FACE_QUANTITIES as usize;
 
 pub(crate) struct Uploader<'a> {
     backend: &'a Backend,
@@ -52,8 +50,22 @@ impl<'a> Uploader<'a> {
         Ok(())
     }
 
+    /// An array of `value(i)` for each `i` below `len`.
+    pub(super) fn tabulate<T: Pod + Send + Sync>(
+        &mut self,
+        label: &'static str,
+        len: usize,
+        value: impl Fn(usize) -> T + Sync,
+    ) -> Result<Array<T>> {
+        let mut array = self.backend.zeros(label, len)?;
+        self.fill(&mut array, |first, piece| {
+            piece.iter_mut().zip(first..).for_each(|(out, i)| *out = value(i));
+        })?;
+        Ok(array)
+    }
+
     /// An array of `parts`, end to end.
-    pub(crate) fn joined<T: Pod + Send + Sync>(
+    pub(super) fn joined<T: Pod + Send + Sync>(
         &mut self,
         label: &'static str,
         parts: &[&[T]],
@@ -98,41 +110,6 @@ impl<'a> Uploader<'a> {
         let mut table = self.backend.zeros(label, N * sides.len())?;
         self.write_faces(&mut table, sides, quantities)?;
         Ok(table)
-    }
-
-    /// The tables `faces`, `offsets` and `conductances` of `TilesView`. A GPU is sent one after
-    /// another; the CPU fills all three while a face's geometry is in its cache.
-    pub(super) fn face_geometry<R: Real>(
-        &mut self,
-        links: &Links,
-        sides: &[Side],
-    ) -> Result<[Array<R>; 3]> {
-        let table = |label, quantities| self.backend.zeros(label, quantities * sides.len());
-        let mut faces = table("face geometry", RECORD)?;
-        let (mut offsets, mut conductances) =
-            (table("face offsets", 3)?, table("conductances", 1)?);
-        if self.backend.stream().is_some() {
-            self.write_faces(&mut faces, sides, |side| links.geometry(side).0)?;
-            self.write_faces(&mut offsets, sides, |side| links.mesh.offset(side).0)?;
-            self.write_faces(&mut conductances, sides, |side| [links.geometry(side).2])?;
-            return Ok([faces, offsets, conductances]);
-        }
-        let runs = (
-            sides.par_chunks(RUN),
-            faces.host_mut()?.par_chunks_mut(RECORD * RUN),
-            offsets.host_mut()?.par_chunks_mut(3 * RUN),
-            conductances.host_mut()?.par_chunks_mut(RUN),
-        );
-        runs.into_par_iter().for_each(|(sides, faces, offsets, conductances)| {
-            let run = run_of::<R, _>(sides, |side| {
-                let ([a, b, c, w], [x, y, z], conductance) = links.geometry(side);
-                [a, b, c, w, x, y, z, conductance]
-            });
-            faces.copy_from_slice(run[..RECORD].as_flattened());
-            offsets.copy_from_slice(run[RECORD..][..3].as_flattened());
-            conductances.copy_from_slice(&run[RECORD + 3]);
-        });
-        Ok([faces, offsets, conductances])
     }
 }
 

@@ -15,7 +15,7 @@ use crate::linear::loops;
 use crate::{Convergence, Error, Krylov, Matrix, Mesh, Method, Multigrid, Result, Tolerance};
 
 /// Up to this tangent of non-orthogonality, the correction is left to the passes.
-const NEARLY_ORTHOGONAL: f64 = 1e-3;
+pub(super) const NEARLY_ORTHOGONAL: f64 = 1e-3;
 /// Up to this one it is round-off, and is skipped.
 const ORTHOGONAL: f64 = 1e-12;
 /// Residuals, as changes of the field, are round-off below this share of it; or below the second,
@@ -120,7 +120,7 @@ impl Transport {
     }
 
     /// A bound on the sum of the sizes of the cells' residuals, as a share of all that enters,
-    /// leaves or is stored. A time step is spared copying the field if an earlier one shows that
+    /// leaves or is stored. A time step is spared reading the field if an earlier one shows that
     /// this is at most `allowed`.
     fn imbalance(&mut self, mesh: &Mesh, level: f64, allowed: f64) -> Result<f64> {
         let Self { operator, reducer, field, remainder, residual, clock, .. } = self;
@@ -129,8 +129,8 @@ impl Transport {
         if lost <= allowed * clock.as_ref().map_or(0.0, |clock| clock.throughput) {
             return Ok(0.0);
         }
-        let remainder = remainder.as_ref().map(Array::to_vec).transpose()?.unwrap_or_default();
-        let mut throughput = operator.throughput(mesh, &field.array().to_vec()?, &remainder);
+        let remainder = remainder.as_ref().map(Array::on_host).transpose()?.unwrap_or_default();
+        let mut throughput = operator.throughput(mesh, &field.array().on_host()?, &remainder);
         if let Some(clock) = clock {
             throughput += clock.turnover()?;
             if lost <= allowed * throughput {

@@ -7,7 +7,7 @@ mod time;
 use gpu_core::{Array, Job, Reducer};
 
 pub use self::flow::conservative_flux;
-use self::implicit::Implicit;
+use self::implicit::{Implicit, NEARLY_ORTHOGONAL};
 pub use self::time::{State, Stepping};
 use crate::error::{check_length, check_values};
 use crate::{
@@ -16,7 +16,13 @@ use crate::{
 };
 
 /// What one solve of conduction costs a CPU core for each face, in seconds.
-const CPU_SECONDS_PER_FACE: f64 = 4e-7;
+const CPU_SECONDS_PER_FACE: f64 = 5e-7;
+/// And how many times more it costs with the non-orthogonal correction in each iteration.
+const CORRECTION_COST: f64 = 4.0;
+/// A solve keeps about one core busy for this many faces.
+const FACES_PER_CORE: f64 = 5e4;
+/// What a GPU spends on the launches and waits of one solve, however small the mesh.
+const GPU_SECONDS_PER_SOLVE: f64 = 2e-3;
 /// The solver's vectors, and its matrices on all levels while they are being built.
 const BYTES_PER_CELL: u64 = 200;
 const BYTES_PER_FACE: u64 = 80;
@@ -44,14 +50,16 @@ pub struct Transport {
 
 impl Transport {
     /// An estimate, for [`crate::Backend::select`], of `solves` steady solves or implicit steps of
-    /// each of `fields` fields.
+    /// each of `fields` fields. Its time leaves out what a GPU would need too.
     pub fn job(mesh: &Mesh, fields: usize, solves: usize) -> Job {
         let (cells, faces) = (mesh.cells() as u64, mesh.faces() as u64);
-        let work = faces as f64 * fields as f64 * solves as f64;
+        let cores = (1.0 + faces as f64 / FACES_PER_CORE).min(rayon::current_num_threads() as f64);
+        let cost = if mesh.internal_skew() > NEARLY_ORTHOGONAL { CORRECTION_COST } else { 1.0 };
+        let saved = faces as f64 * cost * CPU_SECONDS_PER_FACE / cores - GPU_SECONDS_PER_SOLVE;
         Job {
             device_bytes: Plan::<f64>::job(mesh, fields, 0).device_bytes
                 + fields as u64 * (cells * BYTES_PER_CELL + faces * BYTES_PER_FACE),
-            cpu_seconds: work * CPU_SECONDS_PER_FACE / rayon::current_num_threads() as f64,
+            cpu_seconds: saved.max(0.0) * fields as f64 * solves as f64,
         }
     }
 

@@ -83,8 +83,8 @@ impl Clock {
 
     /// The sum of the sizes of the cells' storage terms.
     pub(super) fn turnover(&self) -> Result<f64> {
-        let terms = self.mass.to_vec()?.into_iter().zip(self.rate.to_vec()?);
-        Ok(terms.map(|(mass, rate)| (mass * rate).abs()).sum())
+        let (mass, rate) = (self.mass.on_host()?, self.rate.on_host()?);
+        Ok(mass.iter().zip(&*rate).map(|(mass, rate)| (mass * rate).abs()).sum())
     }
 }
 
@@ -191,7 +191,7 @@ impl Transport {
         let explicit = match clock.explicit.take() {
             Some(explicit) => explicit,
             None => {
-                let inverse: Vec<f64> = clock.mass.to_vec()?.into_iter().map(f64::recip).collect();
+                let inverse: Vec<f64> = clock.mass.on_host()?.iter().map(|m| m.recip()).collect();
                 let inverse_mass = backend.array_from("capacity", &inverse)?;
                 Explicit { inverse_mass, matrix: self.operator.matrix(mesh, 0)?, limit: None }
             }
@@ -203,7 +203,8 @@ impl Transport {
         self.operator.update_matrix(mesh, 0, matrix)?;
         loops(backend).diagonal_f64(&matrix.rows, &mut clock.rate)?;
         loops(backend).combine(1.0, &clock.rate, Some(&clock.mass), 0.0, &mut self.residual)?;
-        let times = self.residual.to_vec()?.into_iter().filter(|&time| time > 0.0);
+        let times = self.residual.on_host()?;
+        let times = times.iter().copied().filter(|&time| time > 0.0);
         let longest = EXPLICIT_SHARE * times.fold(f64::INFINITY, f64::min);
         Ok(limit.insert((self.operator.revision(), longest)).1)
     }
@@ -233,7 +234,7 @@ impl Transport {
                 time: *time,
                 step: *step,
                 values,
-                change: self.plan.restore(&change.to_vec()?),
+                change: self.plan.restore(&change.on_host()?),
             },
             None => State { time: 0.0, step: 0.0, change: vec![0.0; values.len()], values },
         })

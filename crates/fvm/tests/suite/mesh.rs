@@ -86,6 +86,18 @@ fn bad_cells_are_named() {
 }
 
 #[test]
+fn probes_find_every_corner_at_any_depth() {
+    for shape in [Shape::Line, Shape::Triangle, Shape::Tetrahedron, Shape::Pyramid] {
+        let mesh = skewed(shape, 200, &mut rng(1));
+        let depth = if shape.dimension() < 3 { 1e3 } else { 0.0 };
+        for &point in mesh.points() {
+            mesh.probe(plus(point, 1.0, [0.0, 0.0, depth])).unwrap();
+        }
+        assert!(matches!(mesh.probe([3.0, 0.5, 0.5]), Err(Error::Outside(_))));
+    }
+}
+
+#[test]
 fn a_bad_move_leaves_the_mesh_unchanged() {
     let mut mesh = skewed(Shape::Hexahedron, 8, &mut rng(1));
     let plan = Plan::<f64>::new(&Backend::cpu(), &mesh).unwrap();

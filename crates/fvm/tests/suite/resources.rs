@@ -82,7 +82,7 @@ gpu_core::backend_tests! {
     fn a_small_budget_is_a_typed_error(backend) {
         let mesh = skewed(Shape::Hexahedron, 500, &mut rng(1));
         let outcome = Plan::<f64>::new(&backend.clone().with_memory_limit(Some(50_000)), &mesh);
-        assert!(matches!(outcome, Err(Error::Device(gpu_core::Error::OutOfMemory(_)))));
+        assert!(matches!(outcome, Err(Error::Backend(gpu_core::Error::OutOfMemory(_)))));
     }
 }
 

@@ -67,6 +67,26 @@ fn a_restart_continues_as_if_never_stopped() {
 }
 
 #[test]
+fn a_run_that_fails_keeps_its_frames_and_can_go_on_from_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |value: &str, options: &[&str]| {
+        let case = format!(
+            "initial = 0\n{WALL}[boundaries.default]\nvalue = '{value}'\n\
+             [time]\nend = 5\nstep = 1\nwrite_every = 1"
+        );
+        solve(folder.path(), &case, &[&["--out", "out"], options].concat()).0
+    };
+    let count = |name: &str, word: &str| {
+        fs::read_to_string(folder.path().join("out").join(name)).unwrap().matches(word).count()
+    };
+    assert_eq!(run("sqrt(3.5 - t)", &[]), 2);
+    assert_eq!((count("solution.pvd", ".vtu"), count("monitor.csv", "\n")), (4, 5));
+    // This value is not finite at the first two steps.
+    assert_eq!(run("sqrt(t - 2.5)", &["--restart"]), 0);
+    assert_eq!((count("solution.pvd", ".vtu"), count("monitor.csv", "\n")), (6, 7));
+}
+
+#[test]
 fn components_override_what_they_share() {
     let case = format!(
         "\u{feff}{WALL}{INSULATED}[boundaries.hot]\nvalue = 1\n[probes]\nend = [2, 0.3]\n[components.a]\n\
