@@ -6,10 +6,10 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::Gate;
+use crate::model::{Gate, check_variables, dimacs, variable_of};
 use crate::pairs::Pairs;
 use crate::scope::{Parts, Scope, Scopes};
-use crate::{Circuit, Error, MAX_NODES, MAX_VARIABLES, Node, Result};
+use crate::{Circuit, Error, MAX_NODES, Node, Result};
 
 /// The length from which a run of growing gaps counts as a chain.
 const LONG_CHAIN: u32 = 256;
@@ -59,9 +59,7 @@ pub struct Builder {
 impl Builder {
     /// Starts a circuit over the variables `1..=variables`.
     pub fn new(variables: u32) -> Result<Self> {
-        if variables > MAX_VARIABLES {
-            return Err(Error::TooManyVariables(variables));
-        }
+        check_variables(variables)?;
         let constant = |probes| Facts { scope: Scope::EMPTY, depth: 0, probes };
         Ok(Self {
             variables,
@@ -95,8 +93,8 @@ impl Builder {
         literals.clear();
         self.queue.clear();
         for &child in children {
-            match self.gate(child)? {
-                Gate::Literal { .. } => literals.push(child),
+            match self.depth(child)? {
+                0 if child > Node::TRUE => literals.push(child),
                 _ => self.enqueue(child),
             }
         }
@@ -117,7 +115,7 @@ impl Builder {
     pub fn or(&mut self, children: &[Node]) -> Result<Node> {
         self.queue.clear();
         for &child in children {
-            self.gate(child)?;
+            self.depth(child)?;
             self.enqueue(child);
         }
         self.combine(Node::FALSE, Self::or_pair)
@@ -142,7 +140,7 @@ impl Builder {
     /// A circuit with several roots, which are evaluated together under the same weights.
     pub fn finish_all(self, roots: &[Node]) -> Result<Circuit> {
         roots.first().ok_or(Error::Missing("a root"))?;
-        roots.iter().try_for_each(|&root| self.gate(root).map(drop))?;
+        roots.iter().try_for_each(|&root| self.depth(root).map(drop))?;
         Ok(Circuit { gates: self.gates, roots: roots.to_vec(), variables: self.variables })
     }
 
@@ -174,8 +172,9 @@ impl Builder {
             + self.scopes.bytes()
     }
 
-    fn gate(&self, node: Node) -> Result<Gate> {
-        self.gates.get(node.index()).copied().ok_or(Error::UndeclaredNode(node.0))
+    /// Of the nodes that callers hold, only constants and literals have depth 0.
+    fn depth(&self, node: Node) -> Result<u32> {
+        Ok(self.facts.get(node.index()).ok_or(Error::UndeclaredNode(node.0))?.depth)
     }
 
     fn push(&mut self, gate: Gate, facts: Facts) -> Result<Node> {
@@ -188,7 +187,7 @@ impl Builder {
     }
 
     fn add_variable(&mut self, variable: u32) -> Result<Node> {
-        let scope = self.scopes.single(self.ranked.len() as u32);
+        let scope = Scope::single(self.ranked.len() as u32);
         let facts = |probes| Facts { scope, depth: 0, probes };
         let probes = probes(variable);
         let positive = self.push(Gate::Literal { variable, negated: false }, facts(probes))?;
@@ -316,19 +315,6 @@ impl Builder {
         self.gaps.insert(scope, node);
         Ok(node)
     }
-}
-
-/// A literal's variable, counted from 0.
-pub(crate) fn variable_of(literal: i32, variables: u32) -> Result<u32> {
-    match literal.unsigned_abs().wrapping_sub(1) {
-        variable if variable < variables => Ok(variable),
-        _ => Err(Error::Literal { literal, variables }),
-    }
-}
-
-/// The DIMACS number of a literal whose variable counts from 0.
-pub(crate) fn dimacs(variable: u32, negated: bool) -> i32 {
-    (variable as i32 + 1) * if negated { -1 } else { 1 }
 }
 
 /// A variable's value in each probe: false in the first, true in the second, then scrambled.

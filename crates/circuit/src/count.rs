@@ -6,8 +6,7 @@ use gpu_core::Backend;
 use num_bigint::BigUint;
 use num_traits::{One, Zero};
 
-use crate::builder::variable_of;
-use crate::model::Gate;
+use crate::model::{Gate, variable_of};
 use crate::{Circuit, Error, Node, Result};
 
 /// What [`Circuit::count`] is asked.

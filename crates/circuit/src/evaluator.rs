@@ -5,6 +5,7 @@ use std::sync::Arc;
 use gpu_core::{Array, Backend, View, ViewMut};
 use rayon::prelude::*;
 
+use crate::model::dimacs;
 use crate::{Error, Plan, Real, Result, cpu, gpu};
 
 /// Weights that one thread checks at a time.
@@ -154,7 +155,6 @@ pub(crate) fn check_weights<T: Real>(weights: &[T], rows: usize, width: usize) -
     let Some(index) = weights.par_iter().with_min_len(CHECK_CHUNK).position_first(is_bad) else {
         return Ok(());
     };
-    let variable = (index % width / 2 + 1) as i32;
-    let literal = if index % 2 == 0 { variable } else { -variable };
+    let literal = dimacs((index % width / 2) as u32, index % 2 == 1);
     Err(Error::Weight { row: index / width, literal, weight: weights[index].into() })
 }

@@ -25,6 +25,8 @@ pub use gpu_core::{self, Backend};
 pub use model::{Circuit, MAX_NODES, MAX_VARIABLES, Node};
 pub use num_bigint::BigUint;
 pub use plan::{Plan, Query};
-pub use read::{Cnf, Format, Weights, apply_evidence, parse_weight, vtree_variables};
+pub use read::{
+    Cnf, Format, Weights, agree_on_variables, apply_evidence, parse_weight, vtree_variables,
+};
 pub use real::Real;
 pub use sample::Sampler;

@@ -10,6 +10,23 @@ pub const MAX_VARIABLES: u32 = 1 << 23;
 /// The most distinct nodes a circuit may have, once its gates have two inputs each.
 pub const MAX_NODES: usize = 1 << 28;
 
+pub(crate) fn check_variables(variables: u32) -> Result<()> {
+    if variables > MAX_VARIABLES { Err(Error::TooManyVariables(variables)) } else { Ok(()) }
+}
+
+/// A literal's variable, counted from 0.
+pub(crate) fn variable_of(literal: i32, variables: u32) -> Result<u32> {
+    match literal.unsigned_abs().wrapping_sub(1) {
+        variable if variable < variables => Ok(variable),
+        _ => Err(Error::Literal { literal, variables }),
+    }
+}
+
+/// The DIMACS number of a literal whose variable counts from 0.
+pub(crate) fn dimacs(variable: u32, negated: bool) -> i32 {
+    (variable as i32 + 1) * if negated { -1 } else { 1 }
+}
+
 /// A node of the circuit that a [`Builder`](crate::Builder) is making. It means nothing to any
 /// other builder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,9 +1,10 @@
 //! Sets of variables, stored so that similar sets share their memory.
 //!
-//! A set is a Patricia trie with 128-bit leaves. Tries are interned, so equal sets have equal
-//! handles and an operation descends only where its operands differ. A circuit with a million
-//! levels and as many variables therefore needs a few trie nodes per level, where plain bit sets
-//! would need 125 kB. Recursion is bounded by the bits of a variable's number.
+//! A set is a Patricia trie with 128-bit leaves. Its root is a plain value, and what lies below is
+//! interned, so equal sets are equal values and an operation descends only where its operands
+//! differ. A circuit with a million levels and as many variables therefore needs a few trie nodes
+//! per level, where plain bit sets would need 125 kB. Recursion is bounded by the bits of a
+//! variable's number.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -11,24 +12,27 @@ use rustc_hash::FxBuildHasher;
 /// A leaf spans 2^7 members.
 const LEAF_HEIGHT: u32 = 7;
 
-/// A handle to a set in [`Scopes`].
+/// A set whose members are within `start..start + 2^height`. Its halves are in a [`Scopes`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Scope(u32);
-
-impl Scope {
-    pub(crate) const EMPTY: Self = Self(u32::MAX);
-}
-
-/// The members within `start..start + 2^height`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Trie {
+pub(crate) struct Scope {
     start: u32,
     height: u32,
-    /// The low and high half: bits in a leaf, handles of non-empty sets above.
+    /// The low and high half: bits in a leaf, and above that the places of non-empty sets.
     halves: [u64; 2],
 }
 
-impl Trie {
+impl Scope {
+    pub(crate) const EMPTY: Self = Self { start: 0, height: LEAF_HEIGHT, halves: [0; 2] };
+
+    pub(crate) fn single(member: u32) -> Self {
+        Self::leaf(member >> LEAF_HEIGHT << LEAF_HEIGHT, 1 << (member % (1 << LEAF_HEIGHT)))
+    }
+
+    fn leaf(start: u32, bits: u128) -> Self {
+        let start = if bits == 0 { 0 } else { start };
+        Self { start, height: LEAF_HEIGHT, halves: [bits as u64, (bits >> 64) as u64] }
+    }
+
     fn bits(self) -> u128 {
         u128::from(self.halves[1]) << 64 | u128::from(self.halves[0])
     }
@@ -41,16 +45,30 @@ impl Trie {
     }
 }
 
+/// A set that is neither looked up nor interned before it has to be.
+#[derive(Clone, Copy, PartialEq)]
+enum Operand {
+    Empty,
+    Interned(u64),
+    Root(Scope),
+}
+
+impl From<Scope> for Operand {
+    fn from(set: Scope) -> Self {
+        if set == Scope::EMPTY { Self::Empty } else { Self::Root(set) }
+    }
+}
+
 /// A non-empty set, taken apart.
 pub(crate) enum Parts {
     Member(u32),
     Halves([Scope; 2]),
 }
 
-/// Owns the sets.
+/// Owns the halves of sets.
 #[derive(Debug, Default)]
 pub(crate) struct Scopes {
-    tries: IndexSet<Trie, FxBuildHasher>,
+    tries: IndexSet<Scope, FxBuildHasher>,
 }
 
 impl Scopes {
@@ -60,11 +78,7 @@ impl Scopes {
 
     /// Each trie comes with its hash and an index.
     pub(crate) fn bytes(&self) -> usize {
-        self.tries.len() * size_of::<(Trie, u64)>() + self.tries.capacity() * size_of::<usize>()
-    }
-
-    pub(crate) fn single(&mut self, member: u32) -> Scope {
-        self.leaf(member >> LEAF_HEIGHT << LEAF_HEIGHT, 1 << (member % (1 << LEAF_HEIGHT)))
+        self.tries.len() * size_of::<(Scope, u64)>() + self.tries.capacity() * size_of::<usize>()
     }
 
     /// The union of two sets, or a member that they share.
@@ -87,39 +101,40 @@ impl Scopes {
         self.merge::<true, false, false>(a, b)
     }
 
-    /// The member that makes `base` into `set`, if one does. It stores nothing new.
+    /// The member that makes `base` into `set`, if one does.
     pub(crate) fn extra_member(&self, mut set: Scope, mut base: Scope) -> Option<u32> {
-        loop {
-            let x = *self.tries.get_index(set.0 as usize)?;
-            let Some(&y) = self.tries.get_index(base.0 as usize) else {
-                return x.only_member(0);
-            };
-            let [low, high] = x.halves.map(|half| Scope(half as u32));
-            let [own_low, own_high] = y.halves.map(|half| Scope(half as u32));
-            (set, base) = match (x.start, x.height) == (y.start, y.height) {
-                true if x.height == LEAF_HEIGHT => return x.only_member(y.bits()),
-                true if low == own_low => (high, own_high),
-                true if high == own_high => (low, own_low),
-                false if x.height > LEAF_HEIGHT && low == base => (high, Scope::EMPTY),
-                false if x.height > LEAF_HEIGHT && high == base => (low, Scope::EMPTY),
+        while set.height > LEAF_HEIGHT {
+            let [low, high] = self.halves(set);
+            let is_level = (set.start, set.height) == (base.start, base.height);
+            (set, base) = match is_level.then(|| self.halves(base)) {
+                Some([own_low, own_high]) if low == own_low => (high, own_high),
+                Some([own_low, own_high]) if high == own_high => (low, own_low),
+                None if low == base => (high, Scope::EMPTY),
+                None if high == base => (low, Scope::EMPTY),
                 _ => return None,
             };
         }
+        let is_level = base == Scope::EMPTY || (set.start, set.height) == (base.start, base.height);
+        set.only_member(base.bits()).filter(|_| is_level)
     }
 
     /// Splits at the most aligned boundary, so that similar sets have equal parts.
-    pub(crate) fn parts(&mut self, set: Scope) -> Parts {
-        let trie = self.tries[set.0 as usize];
-        if trie.height > LEAF_HEIGHT {
-            return Parts::Halves(trie.halves.map(|half| Scope(half as u32)));
+    pub(crate) fn parts(&self, set: Scope) -> Parts {
+        if set.height > LEAF_HEIGHT {
+            return Parts::Halves(self.halves(set));
         }
-        let bits = trie.bits();
+        let bits = set.bits();
         let (first, last) = (bits.trailing_zeros(), bits.ilog2());
         let Some(level) = (first ^ last).checked_ilog2() else {
-            return Parts::Member(trie.start + first);
+            return Parts::Member(set.start + first);
         };
         let below = (1 << (last >> level << level)) - 1;
-        Parts::Halves([bits & below, bits & !below].map(|half| self.leaf(trie.start, half)))
+        Parts::Halves([bits & below, bits & !below].map(|half| Scope::leaf(set.start, half)))
+    }
+
+    /// Of a set that is not a leaf.
+    fn halves(&self, set: Scope) -> [Scope; 2] {
+        set.halves.map(|place| self.tries[place as usize])
     }
 
     /// Keeps the members found only in `a`, in both, or only in `b`, as the parameters say.
@@ -128,15 +143,24 @@ impl Scopes {
         a: Scope,
         b: Scope,
     ) -> Scope {
-        let keep = |wanted, set| if wanted { set } else { Scope::EMPTY };
+        let merged = self.descend::<A, BOTH, B>(a.into(), b.into());
+        self.look_up(merged)
+    }
+
+    fn descend<const A: bool, const BOTH: bool, const B: bool>(
+        &mut self,
+        a: Operand,
+        b: Operand,
+    ) -> Operand {
+        let keep = |wanted, set| if wanted { set } else { Operand::Empty };
         if a == b {
             return keep(BOTH, a);
-        } else if b == Scope::EMPTY {
+        } else if b == Operand::Empty {
             return keep(A, a);
-        } else if a == Scope::EMPTY {
+        } else if a == Operand::Empty {
             return keep(B, b);
         }
-        let (x, y) = (self.tries[a.0 as usize], self.tries[b.0 as usize]);
+        let (x, y) = (self.look_up(a), self.look_up(b));
         let height = x.height.max(y.height).max(u32::BITS - (x.start ^ y.start).leading_zeros());
         let start = x.start >> height << height;
         if height == LEAF_HEIGHT {
@@ -146,32 +170,35 @@ impl Scopes {
             return match bits {
                 _ if bits == x => a,
                 _ if bits == y => b,
-                _ => self.leaf(start, bits),
+                _ => Scope::leaf(start, bits).into(),
             };
         }
-        let [of_a, of_b] =
-            [(a, x), (b, y)].map(|(set, trie)| match trie.start >> (height - 1) & 1 {
-                _ if trie.height == height => trie.halves.map(|half| Scope(half as u32)),
-                0 => [set, Scope::EMPTY],
-                _ => [Scope::EMPTY, set],
-            });
-        match [0, 1].map(|side| self.merge::<A, BOTH, B>(of_a[side], of_b[side])) {
+        let [of_a, of_b] = [(a, x), (b, y)].map(|(own, set)| match set.start >> (height - 1) & 1 {
+            _ if set.height == height => set.halves.map(Operand::Interned),
+            0 => [own, Operand::Empty],
+            _ => [Operand::Empty, own],
+        });
+        match [0, 1].map(|side| self.descend::<A, BOTH, B>(of_a[side], of_b[side])) {
             halves if halves == of_a => a,
             halves if halves == of_b => b,
-            [only, Scope::EMPTY] | [Scope::EMPTY, only] => only,
-            halves => self.intern(Trie { start, height, halves: halves.map(|half| half.0.into()) }),
+            [only, Operand::Empty] | [Operand::Empty, only] => only,
+            halves => Scope { start, height, halves: halves.map(|half| self.intern(half)) }.into(),
         }
     }
 
-    fn leaf(&mut self, start: u32, bits: u128) -> Scope {
-        if bits == 0 {
-            return Scope::EMPTY;
+    fn look_up(&self, set: Operand) -> Scope {
+        match set {
+            Operand::Empty => Scope::EMPTY,
+            Operand::Interned(place) => self.tries[place as usize],
+            Operand::Root(set) => set,
         }
-        self.intern(Trie { start, height: LEAF_HEIGHT, halves: [bits as u64, (bits >> 64) as u64] })
     }
 
-    fn intern(&mut self, trie: Trie) -> Scope {
-        Scope(self.tries.insert_full(trie).0 as u32)
+    fn intern(&mut self, set: Operand) -> u64 {
+        match set {
+            Operand::Interned(place) => place,
+            _ => self.tries.insert_full(self.look_up(set)).0 as u64,
+        }
     }
 }
 
@@ -183,7 +210,7 @@ mod tests {
 
     use super::*;
 
-    fn members(scopes: &mut Scopes, set: Scope) -> BTreeSet<u32> {
+    fn members(scopes: &Scopes, set: Scope) -> BTreeSet<u32> {
         if set == Scope::EMPTY {
             return BTreeSet::new();
         }
@@ -194,14 +221,14 @@ mod tests {
     }
 
     #[test]
-    fn operations_agree_with_ordered_sets_and_equal_sets_share_a_handle() {
+    fn operations_agree_with_ordered_sets_and_equal_sets_are_equal() {
         let mut rng = SmallRng::seed_from_u64(1);
         for range in [5, 300, 1 << 23] {
             let mut scopes = Scopes::default();
             let mut pool = vec![(Scope::EMPTY, BTreeSet::new())];
             for _ in 0..40 {
                 let member = rng.random_range(0..range);
-                pool.push((scopes.single(member), BTreeSet::from([member])));
+                pool.push((Scope::single(member), BTreeSet::from([member])));
             }
             for _ in 0..400 {
                 let [(a, x), (b, y)] =
@@ -216,7 +243,7 @@ mod tests {
                 pool.extend([(scopes.union(a, b), &x | &y), (scopes.difference(a, b), &x - &y)]);
             }
             for (set, expected) in &pool {
-                assert_eq!(&members(&mut scopes, *set), expected);
+                assert_eq!(&members(&scopes, *set), expected);
                 assert!(pool.iter().all(|(other, its)| (other == set) == (its == expected)));
             }
         }

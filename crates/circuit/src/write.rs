@@ -2,8 +2,7 @@
 
 use std::io::Write;
 
-use crate::builder::dimacs;
-use crate::model::Gate;
+use crate::model::{Gate, dimacs};
 use crate::{Circuit, Node, Result};
 
 const ROOT: u32 = 1;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use circuit::{
-    Circuit, Cnf, Error, Format, Limits, Plan, Query, Weights, apply_evidence, vtree_variables,
+    Circuit, Cnf, Error, Format, Limits, Plan, Query, Weights, agree_on_variables, apply_evidence,
+    vtree_variables,
 };
 use gpu_core::cli::{Failure, Session};
 use gpu_core::files;
@@ -120,7 +121,7 @@ impl Source {
         let variables = match Format::detect(&text).map_err(&fault)? {
             Format::Cnf => {
                 let cnf = Cnf::parse(&text).map_err(&fault)?;
-                self.agree(cnf.variables()).map_err(&fault)?;
+                agree_on_variables(cnf.variables(), self.vars).map_err(&fault)?;
                 return Ok(Contents::Formula(cnf));
             }
             Format::C2d => self.vars,
@@ -149,15 +150,6 @@ impl Source {
         Ok(Loaded { circuit, names: cnf.names().to_vec() })
     }
 
-    fn agree(&self, declared: u32) -> Result<u32, Error> {
-        match self.vars {
-            Some(expected) if expected != declared => {
-                Err(Error::VariableCount { declared, expected })
-            }
-            _ => Ok(declared),
-        }
-    }
-
     /// The vtree beside the file, if there is one.
     fn vtree(&self) -> Option<PathBuf> {
         let is_gzipped = self.file.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz"));
@@ -171,7 +163,8 @@ impl Source {
             return Ok(None);
         };
         let declared = vtree_variables(&files::read_text(path)?);
-        declared.and_then(|declared| self.agree(declared)).map(Some).map_err(fault_in(path))
+        let agreed = declared.and_then(|declared| agree_on_variables(declared, self.vars));
+        agreed.map(Some).map_err(fault_in(path))
     }
 }
 

@@ -1,5 +1,6 @@
 //! `circuit explain` and `circuit sample`, which give models as DIMACS literals.
 
+use std::fmt::Write as _;
 use std::path::PathBuf;
 
 use circuit::{Error, Plan, Query, Sampler};
@@ -35,7 +36,9 @@ fn literals(values: impl IntoIterator<Item = bool>) -> Vec<i32> {
 }
 
 fn line(literals: &[i32]) -> String {
-    literals.iter().map(|literal| format!("{literal} ")).chain(["0\n".into()]).collect()
+    let mut line = String::new();
+    literals.iter().for_each(|literal| _ = write!(line, "{literal} "));
+    line + "0\n"
 }
 
 pub(crate) fn explain(session: &Session, input: &Weighted) -> Result<Report, Failure> {

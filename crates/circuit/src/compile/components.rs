@@ -22,6 +22,8 @@ pub(super) struct Component {
     /// Its run of each of [`Components::members`].
     runs: [Range<usize>; 2],
     pub(super) key: Key,
+    /// If known: a step of the decomposition's walk before which none of its variables comes.
+    pub(super) first_step: Option<usize>,
 }
 
 const VARIABLES: usize = 0;
@@ -31,6 +33,8 @@ const CLAUSES: usize = 1;
 pub(super) struct Components {
     /// Every variable, and every clause.
     members: [Vec<u32>; 2],
+    /// Where each of them is in `members`.
+    places: [Vec<u32>; 2],
     labels: [Vec<Key>; 2],
     /// By variable: the clauses that it was last found in.
     occurrences: Vec<u32>,
@@ -46,15 +50,17 @@ impl Components {
     pub(super) fn new(formula: &Formula) -> (Self, Component) {
         let counts = [formula.variables(), formula.clauses()];
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        let members = counts.map(|count| Vec::from_iter(0..count as u32));
         let components = Self {
-            members: counts.map(|count| (0..count as u32).collect()),
+            places: members.clone(),
+            members,
             labels: counts.map(|count| (0..count).map(|_| rng.random()).collect()),
             occurrences: vec![0; counts[VARIABLES]],
             parents: vec![0; counts[VARIABLES]],
             part_of_root: vec![0; counts[VARIABLES]],
             sorted: Default::default(),
         };
-        (components, Component { runs: counts.map(|count| 0..count), key: Key::default() })
+        (components, Component { runs: counts.map(|count| 0..count), ..Component::default() })
     }
 
     pub(super) fn variables(&self, component: &Component) -> &[u32] {
@@ -65,23 +71,57 @@ impl Components {
         &self.members[CLAUSES][component.runs[CLAUSES].clone()]
     }
 
-    /// The clauses of its component that a variable is in, until that component is split.
-    pub(super) fn occurrences(&self, variable: usize) -> u32 {
-        self.occurrences[variable]
+    pub(super) fn has_variable(&self, component: &Component, variable: u32) -> bool {
+        self.has(component, VARIABLES, variable)
     }
 
-    /// Appends the parts of `whole` under the present assignment, the smallest last.
+    fn has(&self, component: &Component, kind: usize, member: u32) -> bool {
+        component.runs[kind].contains(&(self.places[kind][member as usize] as usize))
+    }
+
+    /// The clauses that the latest split to look at a variable found it in.
+    pub(super) fn occurrences(&self, variable: u32) -> u32 {
+        self.occurrences[variable as usize]
+    }
+
+    /// The clauses of `component` that a variable is in.
+    pub(super) fn recount(&self, component: &Component, variable: u32, formula: &Formula) -> u32 {
+        let clauses = formula.clauses_with(variable).iter();
+        clauses.filter(|&&clause| self.has(component, CLAUSES, clause)).count() as u32
+    }
+
+    /// The clauses that the latest split looked at.
+    pub(super) fn latest_work(&self) -> usize {
+        self.sorted[CLAUSES].len()
+    }
+
+    /// Appends the parts of `whole` under the present assignment, the smallest last. Gives the
+    /// variables that are in none of them.
+    ///
+    /// If `is_local`, `whole` was connected before the latest level, and only the surroundings of
+    /// that level's literals are looked at.
     pub(super) fn split(
         &mut self,
         whole: &Component,
+        is_local: bool,
         formula: &Formula,
         assignment: &Propagator,
         parts: &mut Vec<Component>,
-    ) {
+    ) -> &[u32] {
         let first = parts.len();
-        self.connect(whole, formula, assignment);
+        let (window, rim) = if is_local {
+            self.connect_nearby(whole, formula, assignment)
+        } else {
+            self.connect(whole, formula, assignment);
+            (whole.clone(), None)
+        };
+        // The part that reaches beyond the window comes first, next to its other members.
+        if let Some(rim) = rim {
+            self.part_of_root[find(&mut self.parents, rim) as usize] = 0;
+            parts.push(Component::default());
+        }
         self.sorted[VARIABLES].clear();
-        for &variable in &self.members[VARIABLES][whole.runs[VARIABLES].clone()] {
+        for &variable in &self.members[VARIABLES][window.runs[VARIABLES].clone()] {
             let mut part = NONE;
             if self.occurrences[variable as usize] > 0 {
                 let of_root = &mut self.part_of_root[find(&mut self.parents, variable) as usize];
@@ -98,10 +138,73 @@ impl Components {
             *part = self.part_of_root[*part as usize];
         }
         let parts = &mut parts[first..];
-        for kind in [VARIABLES, CLAUSES] {
-            self.arrange(kind, whole, parts);
+        let [loose, _] = [VARIABLES, CLAUSES].map(|kind| self.arrange(kind, &window, parts));
+        if rim.is_some() {
+            parts[0].first_step = whole.first_step;
+            parts[0].key = xor(parts[0].key, whole.key);
+            for kind in [VARIABLES, CLAUSES] {
+                parts[0].runs[kind].start = whole.runs[kind].start;
+                let labels = self.sorted[kind].iter().map(|at| self.labels[kind][at.0 as usize]);
+                parts[0].key = labels.fold(parts[0].key, xor);
+            }
         }
         parts.sort_by_key(|part| usize::MAX - part.runs[VARIABLES].len());
+        &self.members[VARIABLES][loose]
+    }
+
+    /// Gathers a window at the end of `whole`'s runs, breadth first from the latest level's
+    /// literals, and connects it. Its *rim* is the variables that may have clauses outside it. Once
+    /// those are in one part, so is all that is outside. Gives the window and one of its rim.
+    fn connect_nearby(
+        &mut self,
+        whole: &Component,
+        formula: &Formula,
+        assignment: &Propagator,
+    ) -> (Component, Option<u32>) {
+        let mut outside = whole.clone();
+        for literal in assignment.latest_level() {
+            self.take(&mut outside, VARIABLES, literal.variable() as u32);
+        }
+        let end = whole.runs[VARIABLES].end;
+        let mut rim_end = end;
+        loop {
+            // Doubling keeps all rounds together within twice the cost of the last.
+            let goal = end.saturating_sub(2 * (end - outside.runs[VARIABLES].end));
+            while rim_end > goal.max(outside.runs[VARIABLES].end) {
+                rim_end -= 1;
+                for &clause in formula.clauses_with(self.members[VARIABLES][rim_end]) {
+                    if self.take(&mut outside, CLAUSES, clause) {
+                        for literal in formula.clause(clause as usize) {
+                            self.take(&mut outside, VARIABLES, literal.variable() as u32);
+                        }
+                    }
+                }
+            }
+            let runs = array::from_fn(|kind| outside.runs[kind].end..whole.runs[kind].end);
+            let window = Component { runs, ..Component::default() };
+            self.connect(&window, formula, assignment);
+            let rim = &self.members[VARIABLES][window.runs[VARIABLES].start..rim_end];
+            let root = rim.first().map(|&variable| find(&mut self.parents, variable));
+            if rim.iter().all(|&variable| {
+                self.occurrences[variable as usize] > 0
+                    && Some(find(&mut self.parents, variable)) == root
+            }) {
+                return (window, root);
+            }
+        }
+    }
+
+    /// If `component` has `member`, moves it just past the end of that run.
+    fn take(&mut self, component: &mut Component, kind: usize, member: u32) -> bool {
+        let is_there = self.has(component, kind, member);
+        if is_there {
+            component.runs[kind].end -= 1;
+            let (members, last) = (&mut self.members[kind], component.runs[kind].end);
+            let other = members[last] as usize;
+            members.swap(self.places[kind][member as usize] as usize, last);
+            self.places[kind].swap(member as usize, other);
+        }
+        is_there
     }
 
     /// Joins the variables of each unsatisfied clause, and lists each clause with one of them.
@@ -129,14 +232,13 @@ impl Components {
         }
     }
 
-    /// A counting sort of one kind of member by part, which also completes the parts.
-    fn arrange(&mut self, kind: usize, whole: &Component, parts: &mut [Component]) {
+    /// A counting sort of one kind of member by part, which also completes the parts. Gives the
+    /// run of those in no part.
+    fn arrange(&mut self, kind: usize, whole: &Component, parts: &mut [Component]) -> Range<usize> {
         for &(member, part) in &self.sorted[kind] {
             if let Some(part) = parts.get_mut(part as usize) {
                 part.runs[kind].end += 1;
-                part.key = array::from_fn(|half| {
-                    part.key[half] ^ self.labels[kind][member as usize][half]
-                });
+                part.key = xor(part.key, self.labels[kind][member as usize]);
             }
         }
         let mut rest = whole.runs[kind].start..whole.runs[kind].start;
@@ -148,9 +250,15 @@ impl Components {
         for &(member, part) in &self.sorted[kind] {
             let run = parts.get_mut(part as usize).map_or(&mut rest, |part| &mut part.runs[kind]);
             self.members[kind][run.end] = member;
+            self.places[kind][member as usize] = run.end as u32;
             run.end += 1;
         }
+        rest
     }
+}
+
+fn xor(a: Key, b: Key) -> Key {
+    [a[0] ^ b[0], a[1] ^ b[1]]
 }
 
 #[inline]

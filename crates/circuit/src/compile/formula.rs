@@ -40,6 +40,8 @@ pub(super) struct Formula {
     literals: Vec<Lit>,
     /// Clause `c` is `literals[starts[c]..starts[c + 1]]`.
     starts: Vec<usize>,
+    /// By variable: the clauses that have it.
+    mentions: Vec<Vec<u32>>,
 }
 
 impl Formula {
@@ -58,11 +60,13 @@ impl Formula {
             }
         }
         let (mut literals, mut starts) = (Vec::new(), vec![0]);
-        for clause in clauses {
+        let mut mentions = vec![Vec::new(); originals.len()];
+        for (clause, index) in clauses.into_iter().zip(0..) {
+            clause.iter().for_each(|literal| mentions[literal.variable()].push(index));
             literals.extend(clause);
             starts.push(literals.len());
         }
-        Self { originals, literals, starts }
+        Self { originals, literals, starts, mentions }
     }
 
     pub(super) fn variables(&self) -> usize {
@@ -76,6 +80,10 @@ impl Formula {
     #[inline]
     pub(super) fn clause(&self, index: usize) -> &[Lit] {
         &self.literals[self.starts[index]..self.starts[index + 1]]
+    }
+
+    pub(super) fn clauses_with(&self, variable: u32) -> &[u32] {
+        &self.mentions[variable as usize]
     }
 
     pub(super) fn dimacs(&self, literal: Lit) -> i32 {

@@ -19,6 +19,7 @@ use rustc_hash::FxBuildHasher;
 use crate::{Builder, Circuit, Cnf, Error, Node, Result};
 use components::{Component, Components, Key};
 use formula::{Formula, Lit};
+use order::{Order, Tree};
 use propagator::Propagator;
 
 /// Clauses visited between two looks at the limits: a few milliseconds.
@@ -28,6 +29,15 @@ const POLL_WORK: usize = 1 << 17;
 /// up to a maximum.
 const BASE_PREFERENCE: f32 = 100.0;
 const MAX_PREFERENCE: f32 = 1e7;
+
+/// A component is long if it has this many variables for each of the largest bag. Work on all of it
+/// at each decision would take quadratic time, so only the decision's surroundings are looked at.
+const LONG: usize = 32;
+
+/// Up to this width, halving a decomposition costs little, and it gives a shallow circuit.
+const ALWAYS_HALVED: usize = 4;
+/// A wider one is walked along, unless that implies more literals than this for each decision.
+const LONG_IMPLICATION: usize = 256;
 
 /// When a compilation gives up. By default it never does.
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,6 +77,9 @@ struct Search {
     formula: Formula,
     propagator: Propagator,
     components: Components,
+    order: Order,
+    /// The decomposition and its states, for as long as halving it is an alternative.
+    walked: Option<(Tree, usize)>,
     /// By variable: what the decomposition adds to its score.
     preferences: Vec<f32>,
     builder: Builder,
@@ -77,6 +90,8 @@ struct Search {
     /// The open branches' literals and compiled components. FALSE is last, if it is there.
     factors: Vec<Node>,
     decisions: u64,
+    /// The literals of all branches so far.
+    literals: usize,
     work: usize,
 }
 
@@ -93,8 +108,13 @@ impl Cnf {
             return builder.finish(Node::FALSE);
         };
         let (components, whole) = Components::new(&formula);
+        let tree = order::decomposition(&formula, &propagator);
+        let (is_halved, states) = (tree.width() <= ALWAYS_HALVED, tree.states());
+        let order = tree.order(is_halved);
         let mut search = Search {
-            preferences: preferences(&formula, &propagator),
+            preferences: preferences(&order),
+            order,
+            walked: (!is_halved && tree.is_very_long()).then_some((tree, states)),
             formula,
             propagator,
             components,
@@ -104,12 +124,14 @@ impl Cnf {
             pending: Vec::new(),
             factors: Vec::new(),
             decisions: 0,
+            literals: 0,
             work: POLL_WORK,
         };
         search.open(whole, None, None)?;
         loop {
             if search.work >= POLL_WORK {
                 search.work = 0;
+                search.restart_if_halving_pays()?;
                 let so_far = search.progress();
                 progress(so_far);
                 if let Some(limit) = limits.time.filter(|&limit| start.elapsed() > limit) {
@@ -127,15 +149,14 @@ impl Cnf {
 }
 
 /// The narrower the decomposition, the more it outweighs the search's own statistics.
-fn preferences(formula: &Formula, propagator: &Propagator) -> Vec<f32> {
-    let (depths, width) = order::depths(formula, propagator);
+fn preferences(&Order { ref depths, width, .. }: &Order) -> Vec<f32> {
     let deepest = depths.iter().copied().fold(1, u32::max) as f32;
     let variables = depths.len() as f32;
     let weight = (BASE_PREFERENCE * (variables / width as f32).exp() / variables)
         .min(MAX_PREFERENCE)
         / deepest;
     tracing::debug!(width);
-    depths.into_iter().map(|depth| -weight * depth as f32).collect()
+    depths.iter().map(|&depth| -weight * depth as f32).collect()
 }
 
 impl Search {
@@ -147,14 +168,14 @@ impl Search {
             self.cache.truncate(cached);
         }
         if self.pending.len() > pending {
-            let component = self.pending.pop().expect("one is pending");
+            let mut component = self.pending.pop().expect("one is pending");
             if let Some(&node) = self.cache.get(&component.key) {
                 self.factors.push(node);
             } else if let [clause] = *self.components.clauses(&component) {
                 let node = self.lone_clause(clause)?;
                 self.remember(&component, node);
             } else {
-                let decision = self.choose(&component);
+                let decision = self.choose(&mut component);
                 self.decisions += 1;
                 self.open(component, Some(decision), None)?;
             }
@@ -178,6 +199,24 @@ impl Search {
         Ok(None)
     }
 
+    /// Walking along a decomposition takes linear time, unless its decisions imply long chains.
+    fn restart_if_halving_pays(&mut self) -> Result<()> {
+        let is_dear = |&mut (_, states): &mut (Tree, usize)| {
+            // Each state of the first bag may imply everything.
+            let allowed = states * self.formula.variables();
+            self.literals > allowed + LONG_IMPLICATION * self.decisions as usize
+        };
+        let Some((tree, _)) = self.walked.take_if(is_dear) else { return Ok(()) };
+        self.order = tree.order(true);
+        self.preferences = preferences(&self.order);
+        self.frames.drain(1..).for_each(|_| self.propagator.undo());
+        self.pending.clear();
+        self.factors.clear();
+        self.cache.clear();
+        let whole = self.frames.pop().expect("a branch is open").component;
+        self.open(whole, None, None)
+    }
+
     fn remember(&mut self, component: &Component, node: Node) {
         self.cache.insert(component.key, node);
         self.factors.push(node);
@@ -190,29 +229,54 @@ impl Search {
         first: Option<Node>,
     ) -> Result<()> {
         let marks = [self.pending.len(), self.factors.len(), self.cache.len()];
-        self.work += self.components.clauses(&component).len();
         if decision.is_none_or(|decision| self.propagator.decide(decision)) {
-            for &variable in self.components.variables(&component) {
+            let is_local = decision.is_some() && self.is_long(&component);
+            let Self { components, formula, propagator, pending, .. } = self;
+            for &variable in components.split(&component, is_local, formula, propagator, pending) {
                 let yes = Lit::positive(variable);
                 if let Some(&literal) =
                     [yes, !yes].iter().find(|&&side| self.propagator.is_true(side))
                 {
                     self.factors.push(self.builder.literal(self.formula.dimacs(literal))?);
+                    self.literals += 1;
                 }
             }
-            self.components.split(&component, &self.formula, &self.propagator, &mut self.pending);
         } else {
             self.factors.push(Node::FALSE);
         }
+        self.work += 1 + self.components.latest_work();
         self.frames.push(Frame { component, decision, first, marks });
         Ok(())
     }
 
-    fn choose(&self, component: &Component) -> Lit {
-        let scored = self.components.variables(component).iter().map(|&variable| {
+    fn is_long(&self, component: &Component) -> bool {
+        self.components.variables(component).len() > LONG * self.order.width
+    }
+
+    fn choose(&self, component: &mut Component) -> Lit {
+        let Self { components, order, .. } = self;
+        let variables = components.variables(component).iter().copied();
+        if !self.is_long(component) {
+            return self.best(variables, |variable| components.occurrences(variable));
+        }
+        // Here preferences outweigh statistics, so only the walk's next variables can win.
+        let steps = variables.map(|variable| order.steps[variable as usize]);
+        let mut step = component.first_step.or_else(|| steps.min()).unwrap_or(0);
+        while !components.has_variable(component, order.walk[step]) {
+            step += 1;
+        }
+        component.first_step = Some(step);
+        let next = order.walk[step..].iter().copied().take(order.width);
+        self.best(
+            next.filter(|&variable| components.has_variable(component, variable)),
+            |variable| components.recount(component, variable, &self.formula),
+        )
+    }
+
+    fn best(&self, variables: impl Iterator<Item = u32>, occurrences: impl Fn(u32) -> u32) -> Lit {
+        let scored = variables.map(|variable| {
             let index = variable as usize;
-            let statistics =
-                self.components.occurrences(index) as f32 + self.propagator.activity(index);
+            let statistics = occurrences(variable) as f32 + self.propagator.activity(index);
             (f64::from(self.preferences[index]) + f64::from(statistics), variable)
         });
         let best = scored.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));

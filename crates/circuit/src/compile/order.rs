@@ -33,13 +33,25 @@ struct Graph {
 }
 
 /// Bags of variables, and the edges between bags.
-struct Tree {
+pub(super) struct Tree {
     bags: Vec<Vec<u32>>,
     edges: Vec<Vec<usize>>,
 }
 
-/// Each variable's distance from the middle of a decomposition, and the size of its largest bag.
-pub(super) fn depths(formula: &Formula, assignment: &Propagator) -> (Vec<u32>, usize) {
+/// The order in which a decomposition would have the variables decided.
+pub(super) struct Order {
+    /// By variable: its distance from the middle.
+    pub(super) depths: Vec<u32>,
+    /// The variables, depth first from the middle.
+    pub(super) walk: Vec<u32>,
+    /// By variable: its place in the walk.
+    pub(super) steps: Vec<usize>,
+    /// The size of the largest bag.
+    pub(super) width: usize,
+}
+
+/// The narrowest of a few tree decompositions.
+pub(super) fn decomposition(formula: &Formula, assignment: &Propagator) -> Tree {
     let graph = Graph::new(formula, assignment);
     let mut best = graph.clone().decompose(usize::MAX, |fill, _| fill);
     // Least fill does badly on grids and unrolled time steps, which the file tends to list in a good
@@ -55,7 +67,7 @@ pub(super) fn depths(formula: &Formula, assignment: &Propagator) -> (Vec<u32>, u
                 .unwrap_or(best);
         }
     }
-    (best.depths(formula.variables(), best.width()), best.width())
+    best
 }
 
 impl Graph {
@@ -153,17 +165,28 @@ impl Graph {
 }
 
 impl Tree {
-    fn width(&self) -> usize {
+    pub(super) fn width(&self) -> usize {
         self.bags.iter().map(Vec::len).fold(1, usize::max)
     }
 
-    fn depths(&self, variables: usize, width: usize) -> Vec<u32> {
-        // With s states in a bag, walking along n bags takes time s n². Halving them again and
-        // again takes s³ n for each round, since a piece then has two fixed ends. So halving starts
-        // only above s² bags, and stops at a few times s.
-        let states = 1usize.checked_shl(width as u32).unwrap_or(usize::MAX);
+    /// Whether [`Tree::order`] may find a piece long enough to halve.
+    pub(super) fn is_very_long(&self) -> bool {
+        self.bags.len() / self.states() > self.states()
+    }
+
+    /// The assignments of the largest bag.
+    pub(super) fn states(&self) -> usize {
+        1usize.checked_shl(self.width() as u32).unwrap_or(usize::MAX)
+    }
+
+    /// With s states in a bag, walking along n bags makes s n decisions, each of which may imply up
+    /// to n literals. Halving them again and again takes s³ n for each round, since a piece then
+    /// has two fixed ends. So halving starts only above s² bags, and stops at a few times s.
+    pub(super) fn order(&self, may_halve: bool) -> Order {
+        let (variables, states) = (self.bags.len() - 1, self.states());
         let (very_long, long) = (states.saturating_mul(states), states.saturating_mul(4));
-        let mut depths = vec![UNSET; variables];
+        let (mut depths, mut steps) = (vec![UNSET; variables], vec![0; variables]);
+        let mut walk = Vec::new();
         let mut is_done = vec![false; self.bags.len()];
         // A bag of each piece, the piece's depth, and whether it is to start from its middle.
         let mut pieces = Vec::from_iter((0..self.bags.len()).map(|bag| (bag, 0, true)));
@@ -173,18 +196,20 @@ impl Tree {
             } else if is_halved {
                 let size;
                 (bag, size) = self.centroid(bag, &is_done);
-                is_halved = size > if depth == 0 { very_long } else { long };
+                is_halved = may_halve && size > if depth == 0 { very_long } else { long };
             }
             is_done[bag] = true;
             let own = depth;
             for &variable in &self.bags[bag] {
                 if depths[variable as usize] == UNSET {
                     (depths[variable as usize], depth) = (own, own + 1);
+                    steps[variable as usize] = walk.len();
+                    walk.push(variable);
                 }
             }
             pieces.extend(self.edges[bag].iter().map(|&next| (next, depth, is_halved)));
         }
-        depths
+        Order { depths, walk, steps, width: self.width() }
     }
 
     /// The bag that divides the piece around `start` most evenly, and that piece's size.

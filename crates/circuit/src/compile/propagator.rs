@@ -107,6 +107,11 @@ impl Propagator {
         self.propagate(start).map(|conflict| self.learn(conflict)).is_none()
     }
 
+    /// The open level's decision, and what it implied.
+    pub(super) fn latest_level(&self) -> &[Lit] {
+        &self.trail[*self.marks.last().expect("a level is open")..]
+    }
+
     /// Closes the latest level.
     pub(super) fn undo(&mut self) {
         let start = self.marks.pop().expect("a level is open");

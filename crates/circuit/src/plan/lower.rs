@@ -1,8 +1,6 @@
 //! Writes a circuit's operations, giving every result a cell of its own.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use super::Query;
 use super::adjoint::Adjoints;
@@ -213,20 +211,31 @@ impl Draft {
         cells: &mut Vec<u32>,
         fold: Fold,
     ) -> [u32; KEEP] {
+        let key = |draft: &Self, cell: u32| (draft.levels[cell as usize], cell);
         if cells.len() > KEEP {
-            let entry = |draft: &Self, cell| Reverse((draft.levels[cell as usize], cell));
-            let mut queue: BinaryHeap<_> = cells.drain(..).map(|cell| entry(self, cell)).collect();
-            while queue.len() > KEEP {
-                // Only the first operation is short of operands.
-                let count = (queue.len() - KEEP - 1) % (INPUTS - 1) + 2;
-                let mut inputs = [fold.neutral; INPUTS];
-                inputs[..count].fill_with(|| queue.pop().map_or(fold.neutral, |next| next.0.1));
-                let out = self.emit(fold.share, inputs);
-                queue.push(entry(self, out));
-            }
-            cells.extend(queue.into_iter().map(|entry| entry.0.1));
+            cells.sort_unstable_by_key(|&cell| key(self, cell));
         }
-        std::array::from_fn(|_| cells.pop().unwrap_or(fold.neutral))
+        // Results come in order too, so the earliest cell heads one of two runs.
+        let [mut given, mut made] = [0..cells.len(), cells.len()..cells.len()];
+        while given.len() + made.len() > KEEP {
+            // Only the first operation is short of operands.
+            let count = (given.len() + made.len() - KEEP - 1) % (INPUTS - 1) + 2;
+            let mut inputs = [fold.neutral; INPUTS];
+            for input in &mut inputs[..count] {
+                let is_given = made.is_empty()
+                    || !given.is_empty()
+                        && key(self, cells[given.start]) < key(self, cells[made.start]);
+                let run = if is_given { &mut given } else { &mut made };
+                *input = cells[run.start];
+                run.start += 1;
+            }
+            cells.push(self.emit(fold.share, inputs));
+            made.end += 1;
+        }
+        let mut left = given.chain(made).rev().map(|place| cells[place]);
+        let kept = std::array::from_fn(|_| left.next().unwrap_or(fold.neutral));
+        cells.clear();
+        kept
     }
 
     pub(super) fn emit(&mut self, share: u32, inputs: [u32; INPUTS]) -> u32 {

@@ -15,12 +15,14 @@ mod slots;
 
 use gpu_core::{Backend, Job};
 
-use crate::builder::variable_of;
 use crate::gpu::params::{self, Leaf, Op, Outlet};
+use crate::model::variable_of;
 use crate::{Circuit, Result};
 
-/// What one core takes for one operation on one row, when rows fill its vectors.
-const CPU_SECONDS_PER_OP: f64 = 1.5e-9;
+/// What one of many busy cores takes for one operation on one row, when rows fill its vectors.
+const CPU_SECONDS_PER_OP: f64 = 3.5e-9;
+/// A lone row costs as much as this many such rows.
+const LONE_ROW_COST: usize = 4;
 
 /// What to compute for each row of weights: ln Z, and for all but `Value` a number per literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,7 +107,7 @@ impl Plan {
 
     /// What evaluating `rows` rows once would cost, for [`Backend::select`].
     pub fn job(&self, rows: usize) -> Job {
-        let rows_per_thread = rows.div_ceil(rayon::current_num_threads());
+        let rows_per_thread = rows.div_ceil(rayon::current_num_threads()).max(LONE_ROW_COST);
         let work = (self.ops.len() + self.leaves.len() + self.outlets.len()) as f64
             * rows_per_thread as f64;
         let arrays = (rows as u64).saturating_mul(self.array_bytes::<f64>());

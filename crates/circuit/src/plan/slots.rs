@@ -31,7 +31,7 @@ struct Pool {
 pub(super) fn assign(draft: Draft) -> Plan {
     let Draft { query, ops, levels, forward_levels, mut leaves, mut totals, mut outlets } = draft;
     let forward_levels = forward_levels as usize;
-    let (mut ops, starts) = sort_by_level(&ops, &levels);
+    let (mut ops, starts) = sort_by_level(ops, &levels);
     // A flow has several readers. Side by side, they fetch it from memory once.
     for &[start, end] in starts[forward_levels..].array_windows() {
         let level = &mut ops[start as usize..end as usize];
@@ -52,9 +52,9 @@ pub(super) fn assign(draft: Draft) -> Plan {
     pool.run(&ops, &starts[forward_levels..], forward_levels as u32);
 
     let slot = |cell: u32| pool.slots[cell as usize];
-    for op in &mut ops {
+    ops.par_iter_mut().with_min_len(WIDE_LEVEL).for_each(|op| {
         *op = Op { out: slot(op.out), share: slot(op.share), inputs: op.inputs.map(slot) };
-    }
+    });
     leaves.iter_mut().for_each(|leaf| leaf.values = leaf.values.map(slot));
     outlets.iter_mut().for_each(|outlet| outlet.slots = outlet.slots.map(slot));
     totals.iter_mut().for_each(|total| *total = slot(*total));
@@ -64,7 +64,7 @@ pub(super) fn assign(draft: Draft) -> Plan {
 
 /// A stable counting sort. Within a level, operations with a share come last, so that
 /// neighbouring threads take the same branch. Also returns where each level starts.
-fn sort_by_level(ops: &[Op], levels: &[u32]) -> (Vec<Op>, Vec<u32>) {
+fn sort_by_level(ops: Vec<Op>, levels: &[u32]) -> (Vec<Op>, Vec<u32>) {
     let key = |op: &Op| 2 * (levels[op.out as usize] as usize - 1) + usize::from(op.share > ONE);
     let depth = levels.iter().copied().max().unwrap_or(0) as usize;
     let mut cursors = vec![0; 2 * depth + 1];
@@ -73,8 +73,8 @@ fn sort_by_level(ops: &[Op], levels: &[u32]) -> (Vec<Op>, Vec<u32>) {
     let starts = cursors.iter().step_by(2).copied().collect();
     let mut sorted = bytemuck::zeroed_vec(ops.len());
     for op in ops {
-        let cursor: &mut u32 = &mut cursors[key(op)];
-        sorted[*cursor as usize] = *op;
+        let cursor: &mut u32 = &mut cursors[key(&op)];
+        sorted[*cursor as usize] = op;
         *cursor += 1;
     }
     (sorted, starts)

@@ -1,7 +1,7 @@
 //! The c2d format: `nnf nodes edges variables`, then one node a line, the root last.
 
 use super::words::{Record, records, unexpected};
-use super::{agree, complete};
+use super::{agree_on_variables, complete};
 use crate::{Builder, Circuit, Error, Node, Result};
 
 pub(super) fn parse(text: &str, variables: Option<u32>) -> Result<Circuit> {
@@ -12,7 +12,8 @@ pub(super) fn parse(text: &str, variables: Option<u32>) -> Result<Circuit> {
         let nodes = header.number("the node count")?;
         // Compilers get the edge count wrong, and nothing depends on it.
         header.number::<u64>("the edge count")?;
-        Ok((nodes, Builder::new(agree(header.number("the variable count")?, variables)?)?))
+        let variables = agree_on_variables(header.number("the variable count")?, variables)?;
+        Ok((nodes, Builder::new(variables)?))
     })?;
     let (mut nodes, mut list) = (Vec::new(), Vec::new());
     for record in records {

@@ -2,8 +2,8 @@
 
 use super::Weights;
 use super::words::{Record, is, lines, number, unexpected};
-use crate::builder::variable_of;
-use crate::{Error, MAX_VARIABLES, Result};
+use crate::model::{check_variables, variable_of};
+use crate::{Error, Result};
 
 /// A formula in conjunctive normal form. [`Cnf::compile`] turns it into a circuit.
 #[derive(Clone, Debug, Default)]
@@ -27,9 +27,7 @@ struct Reader {
 impl Cnf {
     /// A formula without clauses over the variables `1..=variables`.
     pub fn new(variables: u32) -> Result<Self> {
-        if variables > MAX_VARIABLES {
-            return Err(Error::TooManyVariables(variables));
-        }
+        check_variables(variables)?;
         Ok(Self { variables, ..Self::default() })
     }
 

@@ -2,12 +2,16 @@
 
 use std::mem;
 
-use super::words::{Record, is, number, records};
+use rayon::prelude::*;
+
+use super::words::{Record, is, number, pieces};
 use crate::{Builder, Circuit, Error, Node, Result};
 
 const ROOT: u32 = 1;
 /// Ends a list of arcs.
 const END: u32 = u32::MAX;
+/// The pieces of text that are read at once. Few enough that their results stay in cache.
+const BATCH_PIECES: usize = 64;
 
 pub(super) fn starts_record(head: &str) -> bool {
     ["o", "a", "t", "f"].iter().any(|kind| is(head, kind)) || head.parse::<u32>().is_ok()
@@ -48,8 +52,13 @@ struct Graph {
 }
 
 pub(super) fn parse(text: &str, variables: Option<u32>) -> Result<Circuit> {
-    let mut graph = Graph::default();
-    records(text)?.try_for_each(|record| record.read(|record| graph.add(record)))?;
+    let (mut graph, mut pieces) = (Graph::default(), pieces(text)?.peekable());
+    while pieces.peek().is_some() {
+        let batch = Vec::from_iter(pieces.by_ref().take(BATCH_PIECES));
+        for part in batch.into_par_iter().map(Graph::read).collect::<Vec<_>>() {
+            graph.append(part?);
+        }
+    }
     graph.link()?;
     let variables = variables.ok_or_else(|| {
         let largest = graph.literals.iter().map(|literal| literal.unsigned_abs()).max();
@@ -61,6 +70,20 @@ pub(super) fn parse(text: &str, variables: Option<u32>) -> Result<Circuit> {
 }
 
 impl Graph {
+    fn read<'a>(mut records: impl Iterator<Item = Record<'a>>) -> Result<Self> {
+        let mut graph = Self::default();
+        records.try_for_each(|record| record.read(|record| graph.add(record)))?;
+        Ok(graph)
+    }
+
+    fn append(&mut self, later: Self) {
+        let shift = self.literals.len() as u32;
+        let shifted = |arc: Arc| Arc { first_literal: arc.first_literal + shift, ..arc };
+        self.nodes.extend(later.nodes);
+        self.arcs.extend(later.arcs.into_iter().map(shifted));
+        self.literals.extend(later.literals);
+    }
+
     fn add(&mut self, record: &mut Record) -> Result<()> {
         let (is_and, state) = match record.letter() {
             Some(b'o') => (false, State::Unvisited),

@@ -64,8 +64,8 @@ impl Circuit {
     }
 }
 
-/// Checks a file's variable count against the caller's.
-fn agree(declared: u32, expected: Option<u32>) -> Result<u32> {
+/// A file's variable count, such as [`Cnf::variables`], unless another was `expected`.
+pub fn agree_on_variables(declared: u32, expected: Option<u32>) -> Result<u32> {
     match expected {
         Some(expected) if expected != declared => Err(Error::VariableCount { declared, expected }),
         _ => Ok(declared),

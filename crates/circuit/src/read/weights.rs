@@ -1,8 +1,8 @@
 //! Literal weights, in the model counting competition's syntax or in Cachet's.
 
-use super::agree;
+use super::agree_on_variables;
 use super::words::{Record, is, lines, unexpected};
-use crate::builder::variable_of;
+use crate::model::variable_of;
 use crate::{Error, Real, Result};
 
 const A_WEIGHT: &str = "a weight: 0, or a decimal or fraction between 1e-307 and 1e308";
@@ -52,7 +52,7 @@ impl Weights {
     /// One row of weights for an [`Evaluator`](crate::Evaluator). Of the default value, all ones.
     pub fn row(&self, variables: u32) -> Result<Vec<f64>> {
         if let Some(declared) = self.variables {
-            agree(declared, Some(variables))?;
+            agree_on_variables(declared, Some(variables))?;
         }
         let mut given = vec![[None::<&Entry>; 2]; variables as usize];
         for entry in &self.entries {
@@ -88,7 +88,8 @@ impl Weights {
                     kind if is(kind, "cnf") || is(kind, "wcnf") => {}
                     kind => return Err(unexpected("`cnf`", kind)),
                 }
-                self.variables = Some(agree(record.number("the variable count")?, self.variables)?);
+                let declared = record.number("the variable count")?;
+                self.variables = Some(agree_on_variables(declared, self.variables)?);
             }
             Some(b'%') => {}
             _ if self.variables.is_some() && record.head.parse::<i32>().is_ok() => {

@@ -1,11 +1,14 @@
 //! Lines of words, which all the formats are made of.
 
+use std::iter;
 use std::str::{FromStr, SplitAsciiWhitespace};
 
 use crate::{Error, Result};
 
 /// How much of a wrong word an error repeats.
 const QUOTED_CHARS: usize = 40;
+/// The text that one thread reads at a time.
+const PIECE_BYTES: usize = 1 << 16;
 
 /// A line that is not blank.
 pub(super) struct Record<'a> {
@@ -17,16 +20,38 @@ pub(super) struct Record<'a> {
     pub(super) rest: SplitAsciiWhitespace<'a>,
 }
 
-/// The lines that are not blank.
-pub(super) fn lines(text: &str) -> Result<impl Iterator<Item = Record<'_>>> {
+fn line_end(text: &str) -> Result<u8> {
     if text.len() >= u32::MAX as usize {
         return Err(Error::Unsupported("the text exceeds the limit of 4 GiB"));
     }
     // Lone carriage returns end the lines of a text that has no line feeds.
-    let end = if text.contains('\n') { '\n' } else { '\r' };
-    Ok(text.split(end).zip(1..).filter_map(|(text, line)| {
+    Ok(if text.contains('\n') { b'\n' } else { b'\r' })
+}
+
+fn numbered(text: &str, end: u8, first_line: u32) -> impl Iterator<Item = Record<'_>> {
+    text.split(char::from(end)).zip(first_line..).filter_map(|(text, line)| {
         let mut rest = text.split_ascii_whitespace();
         Some(Record { line, head: rest.next()?, rest })
+    })
+}
+
+/// The lines that are not blank.
+pub(super) fn lines(text: &str) -> Result<impl Iterator<Item = Record<'_>>> {
+    Ok(numbered(text, line_end(text)?, 1))
+}
+
+/// The [`records`], in consecutive pieces that can be read on different threads.
+pub(super) fn pieces(
+    mut text: &str,
+) -> Result<impl Iterator<Item = impl Iterator<Item = Record<'_>> + Send>> {
+    let (end, mut line) = (line_end(text)?, 1);
+    Ok(iter::from_fn(move || {
+        let beyond = text.bytes().skip(PIECE_BYTES).position(|byte| byte == end);
+        let piece;
+        (piece, text) = text.split_at(beyond.map_or(text.len(), |beyond| PIECE_BYTES + beyond));
+        let records = numbered(piece, end, line).filter(|record| !record.is_comment());
+        line += piece.bytes().map(|byte| u32::from(byte == end)).sum::<u32>();
+        (!piece.is_empty()).then_some(records)
     }))
 }
 

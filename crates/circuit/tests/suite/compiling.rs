@@ -152,8 +152,56 @@ fn long_chains_and_long_clauses_compile() {
     circuit.write_d4(&mut text).unwrap();
     let again = Circuit::parse(str::from_utf8(&text).unwrap(), Some(LENGTH as u32)).unwrap();
     assert_eq!(count(&again), (LENGTH as u32 + 1).into());
+    // Redundant clauses widen the chain, so that the search starts again in another order.
+    let wide = (5..LENGTH / 3).map(|v| vec![4 - v, v - 3, v - 2, v - 1, v]).chain(chain);
+    assert_eq!(count(&compile(LENGTH as u32, &Vec::from_iter(wide))), (LENGTH as u32 + 1).into());
     let any = compile(LENGTH as u32, &[(1..=LENGTH).collect()]);
     assert_eq!(count(&any) + 1u8, BigUint::from(1u8) << LENGTH);
+}
+
+/// The models of clauses that each lie within `width` consecutive variables, by a sweep.
+fn banded_count(variables: i32, width: i32, clauses: &[Vec<i32>]) -> BigUint {
+    // Bit `k` of a state is the value of the variable `k` before the latest.
+    let mut ways = vec![BigUint::ZERO; 1 << width];
+    ways[0] = 1u8.into();
+    for latest in 1..=variables {
+        let is_due = |clause: &&Vec<i32>| clause.iter().map(|l| l.abs()).max() == Some(latest);
+        let due = Vec::from_iter(clauses.iter().filter(is_due));
+        let next = |state: usize| {
+            let holds = |&l: &i32| (state >> (latest - l.abs()) & 1 == 1) == (l > 0);
+            match due.iter().all(|clause| clause.iter().any(holds)) {
+                true => &ways[state >> 1] + &ways[state >> 1 | 1 << (width - 1)],
+                false => BigUint::ZERO,
+            }
+        };
+        ways = (0..1 << width).map(next).collect();
+    }
+    ways.into_iter().sum()
+}
+
+/// In these, a decision is followed only as far as it matters. They range from bands that fall
+/// apart everywhere to bands with long implications and many conflicts.
+#[test]
+fn long_bands_match_a_sweep() {
+    const LENGTH: i32 = 700;
+    let mut rng = SmallRng::seed_from_u64(6);
+    for index in 0..60 {
+        let (width, per_variable, shortest) = (3 + index % 5, 1 + index % 3, 2 + index % 4 / 2);
+        let planted: Vec<bool> = (0..=LENGTH).map(|_| rng.random()).collect();
+        let mut clauses: Vec<Vec<i32>> = (0..per_variable * LENGTH)
+            .map(|clause| {
+                let first = 1 + clause % (LENGTH - width + 1);
+                let length = rng.random_range(shortest..shortest + 3);
+                (0..length).map(|_| literal(&mut rng, first, first + width - 1)).collect()
+            })
+            .collect();
+        clauses.retain(|clause| {
+            let is_unit = clause.iter().all(|&l| l == clause[0]);
+            !is_unit && clause.iter().any(|&l| planted[l.unsigned_abs() as usize] == (l > 0))
+        });
+        let found = count(&compile(LENGTH as u32, &clauses));
+        assert_eq!(found, banded_count(LENGTH, width, &clauses), "band {index}");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The readers: what they accept, and how they refuse the rest.
 
-use circuit::{Circuit, Cnf, Error, Weights, vtree_variables};
+use circuit::{Circuit, Cnf, CountOptions, Error, Weights, vtree_variables};
 use gpu_core::Backend;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
@@ -116,6 +116,23 @@ fn bad_circuits_are_refused_with_line_and_cause() {
     }
     let error = parse("nnf 1 0 4000000000 / A 0", None).unwrap_err();
     assert!(error.to_string().contains("exceed the limit"));
+}
+
+#[test]
+fn a_text_that_threads_share_gives_its_value_or_its_first_fault() {
+    const VARIABLES: u32 = 300_000;
+    let mut lines = vec!["a 1 0".to_owned(), "t 2 0".to_owned()];
+    lines.extend((1..=VARIABLES).map(|v| if v > 3 { format!("1 2 -{v} 0 ") } else { "c".into() }));
+    for end in ["\n", "\r\n", "\r"] {
+        let mut lines = lines.clone();
+        let circuit = Circuit::parse(&lines.join(end), Some(VARIABLES)).unwrap();
+        assert_eq!(circuit.count(&CountOptions::default()).unwrap().models, 8u8.into());
+        for line in [299_999, 20_000, 10_000] {
+            lines[line - 1] = "1 2 x 0".into();
+            let error = Circuit::parse(&lines.join(end), Some(VARIABLES)).unwrap_err().to_string();
+            assert!(error.starts_with(&format!("line {line}: expected a literal")), "{error}");
+        }
+    }
 }
 
 #[test]
