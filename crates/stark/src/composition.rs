@@ -5,34 +5,18 @@ use std::collections::BTreeMap;
 use num_traits::One;
 use rayon::prelude::*;
 use stwo::core::circle::Coset;
-
 use stwo::core::pcs::PcsConfig;
 
 use crate::air::{Input, Program, Recording, Task, ZERO};
 use crate::commit::Committed;
-use crate::engine::{Extension, Machine, Run};
+use crate::engine::{Extension, Machine};
 use crate::field::basis;
-use crate::matrix::{Flag, Matrix, Words};
+use crate::matrix::{Flag, Matrix};
 use crate::merkle::Builder;
 use crate::{Error, M31, QM31, Result, Tree};
 
 /// The nodes that weighting a constraint adds.
 const WEIGHTING_NODES: usize = 16;
-
-impl Machine {
-    /// Runs `program` on the columns that `column` finds.
-    pub(crate) fn run<'a>(
-        &self,
-        program: &Program,
-        column: impl Fn(Input) -> Words<'a>,
-        accumulate: bool,
-        out: &mut Matrix,
-        flag: &mut Flag,
-    ) -> gpu_core::Result<()> {
-        let columns: Vec<_> = program.inputs.iter().map(|&input| column(input)).collect();
-        self.engine.run(Run { program, columns: &columns, accumulate }, out, flag)
-    }
-}
 
 /// Programs whose outputs add up to Σ weight · constraint. With `scales`, they are for a domain
 /// twice the trace's size, and multiply each half of it by its scale.
@@ -76,7 +60,6 @@ fn weights(challenge: QM31, count: usize) -> Vec<QM31> {
 pub(crate) fn commit(
     machine: &Machine,
     config: &PcsConfig,
-
     recordings: &mut [Recording],
     trees: &[&Tree<'_>],
     challenge: QM31,
@@ -176,24 +159,35 @@ pub(crate) fn on_trace(
 ) -> Result<Vec<QM31>> {
     let log_rows = recording.log_rows.ok_or(Error::NoComponents)?;
     let programs = weighted_sum(recording, &weights(challenge, recording.constraints.len()), None);
-    machine.engine.prepare(&programs.iter().collect::<Vec<_>>())?;
-    let (mut sum, mut flag) = (machine.combine(&[], log_rows)?, Flag::new(&machine.backend)?);
-    for program in &programs {
+    let mut sum = machine.combine(&[], log_rows)?;
+    run_on_trace(machine, &programs, trees, &mut sum)?;
+    Ok(sum.secure_values()?)
+}
+
+/// Adds the programs' outputs to `sum`. Gives the item and row of their first check to fail.
+fn run_on_trace(
+    machine: &Machine,
+    programs: &[Program],
+    trees: &[&Tree<'_>],
+    sum: &mut Matrix,
+) -> Result<Option<(usize, usize)>> {
+    machine.engine.prepare(&Vec::from_iter(programs))?;
+    let mut flag = Flag::new(&machine.backend)?;
+    for program in programs {
         machine.run(
             program,
             |input| trees[input.tree].values(input.column),
             true,
-            &mut sum,
+            sum,
             &mut flag,
         )?;
     }
-    Ok(sum.secure_values()?)
+    flag.read()
 }
 
 /// Finds the first constraint that fails on the trace, and its first row.
 pub(crate) fn check(
     machine: &Machine,
-
     recordings: &[Recording],
     trees: &[&Tree<'_>],
 ) -> Result<()> {
@@ -206,19 +200,8 @@ pub(crate) fn check(
         };
         let programs: Vec<_> =
             graph.split(constraints, WEIGHTING_NODES).into_par_iter().map(checks).collect();
-        machine.engine.prepare(&programs.iter().collect::<Vec<_>>())?;
-        let (mut nothing, mut flag) =
-            (machine.pool.matrix("checks", 0, log_rows)?, Flag::new(&machine.backend)?);
-        for program in &programs {
-            machine.run(
-                program,
-                |input| trees[input.tree].values(input.column),
-                false,
-                &mut nothing,
-                &mut flag,
-            )?;
-        }
-        if let Some((constraint, row)) = flag.read()? {
+        let mut nothing = machine.pool.matrix("checks", 0, log_rows)?;
+        if let Some((constraint, row)) = run_on_trace(machine, &programs, trees, &mut nothing)? {
             let batch = constraint.checked_sub(recording.first_batch);
             return Err(match batch.filter(|&batch| batch < recording.batches.len()) {
                 Some(batch) => Error::LookupMismatch { component, name, batch, row },

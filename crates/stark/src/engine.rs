@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use gpu_core::{Backend, Result};
 
 use crate::QM31;
-use crate::air::Program;
+use crate::air::{Input, Program};
 use crate::gpu::params::{DIGEST_WORDS, Divisor};
 use crate::matrix::{Flag, Matrix, Pool, Words};
 use crate::twiddles::Twiddles;
@@ -37,6 +37,19 @@ impl Machine {
         let mut sum = self.pool.matrix("linear combination", 4, log_rows)?;
         self.engine.combine(terms, &mut sum)?;
         Ok(sum)
+    }
+
+    /// Runs `program` on the columns that `column` finds.
+    pub(crate) fn run<'a>(
+        &self,
+        program: &Program,
+        column: impl Fn(Input) -> Words<'a>,
+        accumulate: bool,
+        out: &mut Matrix,
+        flag: &mut Flag,
+    ) -> Result<()> {
+        let columns: Vec<_> = program.inputs.iter().map(|&input| column(input)).collect();
+        self.engine.run(Run { program, columns: &columns, accumulate }, out, flag)
     }
 }
 

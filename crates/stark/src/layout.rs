@@ -12,8 +12,8 @@ use crate::{Component, Config, Error, Lifting, Result};
 /// The most columns in one tree.
 pub(crate) const MAX_TREE_COLUMNS: u64 = 1 << 16;
 
-/// One CPU thread's time per byte of working memory, and per proof-of-work hash, in seconds.
-const CPU_SECONDS_PER_BYTE: f64 = 0.8e-9;
+/// What one of many busy cores takes per byte of fresh working memory, and per proof-of-work hash.
+const CPU_SECONDS_PER_BYTE: f64 = 2e-9;
 const CPU_SECONDS_PER_HASH: f64 = 12e-9;
 
 /// The log sizes of a statement's columns, tree by tree.

@@ -62,7 +62,6 @@ fn programs(recording: &mut Recording) -> Vec<(Program, usize)> {
 
 pub(crate) fn generate(
     machine: &Machine,
-
     recordings: &mut [Recording],
     trees: &[&Tree<'_>],
 ) -> Result<Generated> {

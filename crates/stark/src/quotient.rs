@@ -6,7 +6,6 @@ use gpu_core::Result;
 use num_traits::Zero;
 use stwo::core::circle::CirclePoint;
 use stwo::core::constraints::complex_conjugate_line_coeffs;
-
 use stwo::core::pcs::TreeVec;
 use stwo::core::pcs::quotients::{PointSample, build_samples_with_randomness_and_periodicity};
 

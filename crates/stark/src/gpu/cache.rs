@@ -2,19 +2,22 @@
 //!
 //! An entry is named by a hash of the format version, the card, the driver and the source. It holds
 //! a hash of that name and the code, then the code. Entries appear by renaming, so a reader never
-//! sees half of one, and any entry that fails its hash is compiled again.
+//! sees half of one, and any entry that fails its hash is compiled again. Each new entry
+//! pushes out the oldest ones beyond a total size.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use stwo::core::vcs::blake2_hash::Blake2sHasher;
 
 const FORMAT_VERSION: u32 = 1;
+const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Debug)]
 pub(super) struct Cache {
     folder: Option<PathBuf>,
+    max_bytes: u64,
 }
 
 impl Cache {
@@ -24,7 +27,7 @@ impl Cache {
             Some(folder) => (!folder.is_empty()).then(|| folder.into()),
             None => dirs::cache_dir().map(|cache| cache.join("stark")),
         };
-        Self { folder }
+        Self { folder, max_bytes: MAX_BYTES }
     }
 
     /// The code for `source`, from disk or from `compile`. `target` names the card and driver.
@@ -49,18 +52,46 @@ impl Cache {
             fs::create_dir_all(folder)?;
             let mut file = tempfile::NamedTempFile::new_in(folder)?;
             file.write_all(&[&seal(&code), &code[..]].concat())?;
-            Ok(file.persist(&path).map(drop)?)
+            file.persist(&path)?;
+            self.evict(folder)
         };
         if let Err(error) = save() {
             tracing::debug!("cannot keep a compiled kernel in {}: {error}", folder.display());
         }
         Ok(code)
     }
+
+    /// Leaves alone what is not an entry. Another process may be removing the same ones.
+    fn evict(&self, folder: &Path) -> io::Result<()> {
+        let describe = |file: fs::DirEntry| {
+            let is_hash =
+                |name: &&str| name.len() == 64 && name.bytes().all(|b| b.is_ascii_hexdigit());
+            file.file_name().to_str()?.strip_suffix(".kernel").filter(is_hash)?;
+            let facts = file.metadata().ok()?;
+            Some((facts.modified().ok()?, facts.len(), file.path()))
+        };
+        let mut entries = Vec::from_iter(fs::read_dir(folder)?.flatten().filter_map(describe));
+        entries.sort_unstable();
+        let mut total = 0;
+        for (_, bytes, path) in entries.into_iter().rev() {
+            total += bytes;
+            if total > self.max_bytes {
+                _ = fs::remove_file(path);
+            }
+        }
+        Ok(())
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
+
+    fn cache_in(folder: PathBuf) -> Cache {
+        Cache { folder: Some(folder), max_bytes: MAX_BYTES }
+    }
 
     fn get(cache: &Cache, target: &str, fresh: &[u8]) -> Vec<u8> {
         cache.get(target, "source", || Ok::<_, ()>(fresh.to_vec())).unwrap()
@@ -69,7 +100,7 @@ mod tests {
     #[test]
     fn entries_are_reused_unless_damaged_or_for_another_card() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache { folder: Some(folder.path().join("kernels")) };
+        let cache = cache_in(folder.path().join("kernels"));
         assert_eq!(get(&cache, "a", b"first"), b"first");
         assert_eq!(get(&cache, "a", b"second"), b"first");
         let entry =
@@ -81,13 +112,31 @@ mod tests {
             assert_eq!(get(&cache, "a", b"unused"), b"again");
         }
         assert_eq!(get(&cache, "b", b"other"), b"other");
-        assert_eq!(get(&Cache { folder: Some(entry) }, "a", b"unwritable"), b"unwritable");
+        assert_eq!(get(&cache_in(entry), "a", b"unwritable"), b"unwritable");
+    }
+
+    #[test]
+    fn only_the_oldest_entries_make_room() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache { max_bytes: 2500, ..cache_in(folder.path().into()) };
+        let foreign = folder.path().join("notes.kernel");
+        fs::write(&foreign, [0; 5000]).unwrap();
+        for target in ["a", "b", "c"] {
+            get(&cache, target, &[1; 1000]);
+            for file in fs::read_dir(&folder).unwrap() {
+                let file = fs::File::options().write(true).open(file.unwrap().path()).unwrap();
+                let written = file.metadata().unwrap().modified().unwrap();
+                file.set_modified(written - Duration::from_secs(60)).unwrap();
+            }
+        }
+        assert_eq!(["c", "b", "a"].map(|target| get(&cache, target, &[2])[0]), [1, 1, 2]);
+        assert!(foreign.exists());
     }
 
     #[test]
     fn writers_may_race() {
         let folder = tempfile::tempdir().unwrap();
-        let (cache, code) = (Cache { folder: Some(folder.path().into()) }, vec![7; 100_000]);
+        let (cache, code) = (cache_in(folder.path().into()), vec![7; 100_000]);
         std::thread::scope(|scope| {
             for _ in 0..8 {
                 scope.spawn(|| {
