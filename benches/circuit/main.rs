@@ -4,6 +4,8 @@
 //! make it with `benches/peers/circuit/d4.py or-60-20-1.cnf or-60-20-1.nnf`. Then put it among the
 //! reference data, or name its folder in `CIRCUIT_FILES`.
 
+mod jobs;
+
 use std::cell::OnceCell;
 use std::env;
 use std::path::{Path, PathBuf};
@@ -84,6 +86,7 @@ fn main() {
             });
         }
     }
+    jobs::run(&mut suite);
 }
 
 impl Workload {

@@ -1,6 +1,7 @@
 //! Social force steps, with sorting and the wall guard, from shuffled order; and whole evacuations.
 
 mod building;
+mod jobs;
 #[path = "../../crates/crowd/tests/suite/oracle.rs"]
 #[expect(dead_code, reason = "the tests use more of it")]
 mod oracle;
@@ -36,6 +37,7 @@ fn main() {
         });
     }
     building::cases(&mut suite);
+    jobs::cases(&mut suite);
 }
 
 /// Compares the last of the timed steps with the oracle.

@@ -1,6 +1,8 @@
-//! The residual on four million cells, the time to prepare it, and the solver.
+//! The residual on four million cells, the time to prepare it, the solver, and whole jobs.
 
 mod cube;
+mod formats;
+mod jobs;
 mod solve;
 mod workload;
 
@@ -133,4 +135,5 @@ fn main() {
     suite.case("fvm/gpu/residual-shuffled", |case| {
         residual::<f64>(case, &distorted(Shape::Hexahedron, HEX_BOXES, true), VAN_LEER);
     });
+    jobs::run(&mut suite);
 }

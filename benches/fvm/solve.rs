@@ -1,8 +1,5 @@
 //! The linear solver on its own, and a whole run of the binary.
 
-use std::env;
-use std::process::Command;
-
 use benches::Case;
 use fvm::{
     Array, Condition, Krylov, Matrix, Mesh, Method, Multigrid, Operator, Plan, Reducer, Scheme,
@@ -51,26 +48,11 @@ pub(crate) fn poisson(case: &mut Case, mesh: &Mesh, total: bool) {
     }
 }
 
-/// The `fvm` binary: that of a bundle, or else the one beside this program's folder, built now.
-fn binary() -> Command {
-    if let Some(cargo) = env::var_os("CARGO") {
-        assert!(
-            Command::new(cargo)
-                .args(["build", "--release", "-p", "fvm"])
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
-    let built = env::current_exe().unwrap().ancestors().nth(2).unwrap().join("fvm");
-    gpu_core::testing::binary(built.to_str().unwrap())
-}
-
 /// The whole process, from reading a polyMesh to the report.
 pub(crate) fn conduction(case: &mut Case) {
-    let folder = env::temp_dir().join(format!("bench-fvm-{}", std::process::id()));
-    crate::cube::write(&folder).unwrap();
-    let mut command = binary();
+    let folder = tempfile::tempdir().unwrap();
+    crate::cube::write(folder.path()).unwrap();
+    let mut command = benches::binary("fvm");
     command.current_dir(&folder).args(["solve", "case.toml", "--json", "--backend"]);
     command.arg(case.backend().to_string());
     let report: serde_json::Value =
@@ -78,5 +60,4 @@ pub(crate) fn conduction(case: &mut Case) {
     // Six such problems add up to a cube that is hot throughout.
     assert!((6.0 * report["probes"]["middle"].as_f64().unwrap() - 1.0).abs() < 1e-6, "{report}");
     case.time(|| assert!(command.output().unwrap().status.success()));
-    std::fs::remove_dir_all(folder).unwrap();
 }

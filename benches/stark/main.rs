@@ -1,5 +1,7 @@
 //! Proving times at 96 bits, from columns to proof, with a prover that has proved before.
 
+mod jobs;
+
 use benches::{Case, Suite};
 use stark::workloads::Workload;
 use stark::{Backend, Column, Config, Lifting, Prover};
@@ -29,6 +31,12 @@ fn time(case: &mut Case<'_>, workload: Workload, place: Trace) {
 }
 
 fn main() {
+    // SAFETY: no other thread has started.
+    unsafe {
+        // No job may find kernels that an earlier one compiled.
+        std::env::set_var("STARK_CACHE_DIR", "");
+        std::env::set_var("CUDA_CACHE_DISABLE", "1");
+    }
     let fibonacci = |log_rows| Workload::WideFibonacci { log_rows, columns: 100 };
     let lookup = Workload::Lookup { log_rows: 20, log_table: 16 };
     let poseidon2 = Workload::Poseidon2 { log_rows: 20 };
@@ -46,4 +54,5 @@ fn main() {
     ] {
         suite.case(name, |case| time(case, workload, place));
     }
+    jobs::run(&mut suite);
 }

@@ -2,6 +2,8 @@
 //! everything hashed.
 
 mod files;
+mod jobs;
+mod mesh;
 
 use benches::{Case, Suite};
 use files::Format;
@@ -77,4 +79,5 @@ fn main() {
     suite.case("tracedebug/cpu/classic-large", |case| time(case, &LARGE_D16, keep, Some(1)));
     suite.case("tracedebug/cpu/classic-shuffled", |case| time(case, &LARGE_D16, shuffle, Some(1)));
     suite.case("tracedebug/cpu/classic-all-cores", |case| time(case, &LARGE, keep, None));
+    jobs::add(&mut suite);
 }

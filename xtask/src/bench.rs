@@ -26,7 +26,11 @@ pub(crate) fn build_peer(sh: &Shell, engine: &str) -> Result<Option<PathBuf>> {
         sh.copy_file(target.join(format!("release/peer-{engine}")), &program)?;
     } else if source.join("peer.py").exists() {
         let python = "/usr/bin/env python3";
-        cmd!(sh, "python3 -m zipapp {source} --main peer:main --python {python} --output {program}").run()?;
+        cmd!(
+            sh,
+            "python3 -m zipapp {source} --main peer:main --python {python} --output {program}"
+        )
+        .run()?;
     } else {
         return Ok(None);
     }

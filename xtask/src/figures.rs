@@ -1,12 +1,14 @@
 //! Writes the measurements of a `bench.json` into the tables of `docs/performance.md`.
 //!
 //! The page holds what is not measured: the cases, their goals and floors, and reference times of
-//! peers. A row is found by its section's name and the case that it starts with.
+//! peers. A row is found by its section's name and the case that it starts with. The table of whole
+//! jobs is written anew.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
+use serde_json::Value;
 use xshell::Shell;
 
 const PAGE: &str = "docs/performance.md";
@@ -15,12 +17,28 @@ const HARDWARE: &str = "**Measured on:**";
 /// Marks a peer's time from another run.
 const REFERENCE: char = '†';
 
+/// The section with the table of whole jobs.
+const JOBS: &str = "Whole jobs";
+/// That table's columns after the name, each with the unit that it is shown in.
+const JOB_COLUMNS: [(&str, f64); 7] = [
+    ("binary_cpu_ms", 1.0),
+    ("binary_gpu_ms", 1.0),
+    ("binary_auto_ms", 1.0),
+    ("host_bytes", 1e6),
+    ("library_cpu_ms", 1.0),
+    ("library_gpu_ms", 1.0),
+    ("device_bytes", 1e6),
+];
+/// `auto` misses if it takes this many times as long as the better backend, and this many ms more.
+const SLOW_AUTO: (f64, f64) = (1.5, 200.0);
+
 #[derive(Deserialize)]
 struct Results {
     commit: String,
     card: String,
     cpu: String,
     results: Vec<Measured>,
+    jobs: Vec<Value>,
 }
 
 #[derive(Deserialize)]
@@ -75,12 +93,31 @@ fn row(line: &str, section: &str, results: &[Measured]) -> Option<Result<String>
     }))
 }
 
+fn job_row(job: &Value) -> String {
+    let time = |column: usize| job[JOB_COLUMNS[column].0].as_f64().unwrap_or(f64::NAN);
+    let best = time(0).min(time(1));
+    let slow = time(2) > (SLOW_AUTO.0 * best).max(best + SLOW_AUTO.1);
+    let cells =
+        JOB_COLUMNS.map(|(key, unit)| match job[key].as_f64().filter(|&value| value > 0.0) {
+            Some(value) => bold_if(slow && key == "binary_auto_ms", figure(value / unit, 2)),
+            None => String::new(),
+        });
+    let name = job["case"].as_str().unwrap_or_default().replace("/job/", "/");
+    format!("\n| `{name}` | {} |", cells.join(" | ")).replace("  ", " ")
+}
+
 /// Fails unless every row was measured, so that the page never mixes machines.
-fn rewrite(page: &str, Results { commit, card, cpu, results }: &Results) -> Result<String> {
+fn rewrite(page: &str, Results { commit, card, cpu, results, jobs }: &Results) -> Result<String> {
     let (mut section, mut text) = ("", String::new());
     for line in page.lines() {
         section = line.strip_prefix("## ").unwrap_or(section);
+        if section == JOBS && line.starts_with("| `") {
+            continue;
+        }
         text += &match row(line, section, results) {
+            None if section == JOBS && line.starts_with("|-") => {
+                jobs.iter().map(job_row).fold(line.to_owned(), |table, row| table + &row)
+            }
             Some(row) => row?,
             None if line.starts_with(HARDWARE) => {
                 format!("{HARDWARE} {card}; {cpu}; commit {commit}.")
@@ -108,13 +145,18 @@ mod tests {
 |---|---|---|---|---|---|---|---|
 | `gpu/a`, large | 1 | 2,000 | 9 | 1 | Old, 5 † | 1 | 3 |
 | `cpu/b` | **7** | 0.5 | | | Other, 1.5 | 1 | 4 |
+## Whole jobs
+|---|
+| `old` | 1 |
 ";
 
     fn results(second: &str) -> Results {
         let text = format!(
             r#"{{"commit": "abc", "card": "H100", "cpu": "Xeon", "results": [
             {{"case": "fvm/gpu/a", "ms": 2500.4, "peak_bytes": 1577000000, "peer": "New", "peer_ms": 1e4}},
-            {{"case": "{second}", "ms": 0.41666, "peak_bytes": 5}}]}}"#
+            {{"case": "{second}", "ms": 0.41666, "peak_bytes": 5}}], "jobs": [
+            {{"case": "fvm/job/c", "binary_cpu_ms": 2000, "binary_gpu_ms": 700.2, "binary_auto_ms": 1999,
+              "host_bytes": 3.25e7, "library_cpu_ms": null}}]}}"#
         );
         serde_json::from_str(&text).unwrap()
     }
@@ -129,6 +171,7 @@ mod tests {
             "| `gpu/a`, large | **2,500** | 2,000 | 9 | 1,577 | New, 10,000 | 4.0 | 3 |"
         );
         assert_eq!(lines[5], "| `cpu/b` | 0.417 | 0.5 | | | Other, 1.5 † | **3.6** | 4 |");
+        assert_eq!(lines[8..], ["| `fvm/c` | 2,000 | 700 | **1,999** | 32 | | | |"]);
     }
 
     #[test]
