@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::ENGINES;
+use crate::{ENGINES, build};
 
 const PEERS: &str = "target/peers";
 
@@ -22,8 +22,11 @@ pub(crate) fn build_peer(sh: &Shell, engine: &str) -> Result<Option<PathBuf>> {
     if source.join("Cargo.toml").exists() {
         // From its own folder, so that the peer's `.cargo/config.toml` applies.
         let _inside = sh.push_dir(&source);
-        cmd!(sh, "cargo build --release --target-dir {target}").run()?;
-        sh.copy_file(target.join(format!("release/peer-{engine}")), &program)?;
+        let _target = sh.push_env("CARGO_TARGET_DIR", &target);
+        sh.copy_file(
+            &build::release(sh, "")?.pop().context("a peer is a program")?.path,
+            &program,
+        )?;
     } else if source.join("peer.py").exists() {
         let python = "/usr/bin/env python3";
         cmd!(
