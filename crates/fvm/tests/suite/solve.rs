@@ -82,7 +82,7 @@ fn a_run_that_fails_keeps_its_frames_and_can_go_on_from_them() {
     assert_eq!(run("sqrt(3.5 - t)", &[]), 2);
     assert_eq!((count("solution.pvd", ".vtu"), count("monitor.csv", "\n")), (4, 5));
     // This value is not finite at the first two steps.
-    assert_eq!(run("sqrt(t - 2.5)", &["--restart"]), 0);
+    assert_eq!(run("1 / ((t - 1) * (t - 2))", &["--restart"]), 0);
     assert_eq!((count("solution.pvd", ".vtu"), count("monitor.csv", "\n")), (6, 7));
 }
 
