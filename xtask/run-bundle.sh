@@ -22,7 +22,7 @@ check() {
   if [ $status -eq 0 ]; then
     echo "ok     $title ($((SECONDS - start)) s): $(grep -E '^test result|SUMMARY' <<<"$output" | cut -c1-70 | tr '\n' ' ')"
   else
-    printf 'FAILED %s\n%s\n' "$title" "$(grep -v '\.\.\. ok$' <<<"$output" | tail -n 40)"
+    printf 'FAILED %s, status %s\n%s\n' "$title" $status  "$(grep -v '\.\.\. ok$' <<<"$output" | tail -n 40)"
   fi
   return $status
 }

@@ -12,7 +12,9 @@ use gpu_core::Array;
 
 use super::Transport;
 use crate::linear::loops;
-use crate::{Convergence, Error, Krylov, Matrix, Mesh, Method, Multigrid, Result, Tolerance};
+use crate::{
+    Convergence, Error, Krylov, LinearOperator, Matrix, Mesh, Method, Multigrid, Result, Tolerance,
+};
 
 /// Up to this tangent of non-orthogonality, the correction is left to the passes.
 pub(super) const NEARLY_ORTHOGONAL: f64 = 1e-3;
@@ -28,6 +30,10 @@ const AT_REST: f64 = f64::EPSILON * f64::EPSILON;
 const LEAK: f64 = 1e-12;
 /// Beyond this ratio of diffusivities, it is why the multigrid misses the level of a region.
 const EXTREME_CONTRAST: f64 = 1e8;
+/// Beyond this one, a cycle's round-off in a good conductor derails BiCGStab. Conjugate gradients
+/// withstand it, so a whole solve of the two-point matrix takes the cycle's place.
+const NESTED_CONTRAST: f64 = 1e9;
+const NESTED: Tolerance = Tolerance { relative: 1e-4, max_iterations: 500 };
 /// What a pass leaves of the residual with limited convection.
 const NONLINEAR_PASS: f64 = 0.3;
 /// After this many passes that do not halve the residual, a limiter may only shrink, which ends
@@ -163,6 +169,10 @@ impl Transport {
         // Then only a pass that hardly moves the field shows that it is right.
         let contrast = self.operator.contrast();
         let mut settled = contrast * allowed <= 1.0;
+        let nests =
+            contrast > NESTED_CONTRAST && matrix.is_symmetric() && *skew > NEARLY_ORTHOGONAL;
+        let inner = || Krylov::new(&backend, Method::ConjugateGradient, self.plan.cells());
+        let mut inner = nests.then(inner).transpose()?;
         self.remainder = None;
         loop {
             let Self { operator, reducer, field, remainder, residual, clock, .. } = self;
@@ -230,7 +240,15 @@ impl Transport {
                 progress(left * size / first);
             };
             let unknown = remainder.as_mut().unwrap_or(field.array_mut());
-            krylov.reduce(&mut derivative, multigrid, unknown, pass, &mut report)?;
+            let mut precondition = |r: &Array<f64>, z: &mut Array<f64>| {
+                let Some(inner) = &mut inner else { return multigrid.apply(r, z) };
+                z.fill(0.0)?;
+                match inner.solve(&mut &*matrix, multigrid, r, z, NESTED) {
+                    Err(Error::NotConverged(_)) => Err(Error::Contrast(contrast)),
+                    other => other.map(drop),
+                }
+            };
+            krylov.reduce(&mut derivative, &mut precondition, unknown, pass, &mut report)?;
             if let Some(remainder) = remainder {
                 let moved = reducer.norm(remainder)?;
                 settled = moved <= allowed * level.max(first);

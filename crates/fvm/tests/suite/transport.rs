@@ -114,6 +114,18 @@ gpu_core::backend_tests! {
         }
     }
 
+    fn a_floating_conductor_of_large_contrast_converges_whatever_its_last_digits(backend) {
+        let mesh = block(Shape::Tetrahedron, &[12, 3, 3]);
+        for good in (0..6).map(|step| 1e12 * (1.0 + 0.013 * f64::from(step))) {
+            let mut wall = conduction(backend, &mesh, 0.0);
+            wall.operator().set_diffusivity(0, sample(&mesh, |[x, ..]| if (0.25..0.5).contains(&x) { good } else { 1.0 })).unwrap();
+            wall.operator().set_boundary(&mesh, 0, "xmin", Condition::Value(400.0)).unwrap();
+            wall.operator().set_boundary(&mesh, 0, "xmax", Condition::Value(300.0)).unwrap();
+            wall.solve_steady(&mesh, |_| ()).unwrap();
+            assert_close(&[outflow(&mut wall, &mesh, "xmax")], &[100.0 / 0.75], 1e-5, good);
+        }
+    }
+
     fn a_large_flux_elsewhere_does_not_hide_the_level_of_a_good_conductor(backend) {
         // A bar joins the walls. By symmetry, the island beside it is at their mean.
         let mesh = block(Shape::Quadrilateral, &[16, 16]);
