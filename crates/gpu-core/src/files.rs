@@ -9,6 +9,8 @@ use atomic_write_file::AtomicWriteFile;
 /// The most that [`read`] and [`read_text`] hold in memory, after decompression: 16 GiB.
 pub const MAX_INPUT_BYTES: u64 = 16 << 30;
 
+/// Names for what this process has open.
+const STREAMS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// A file that could not be read or written.
@@ -67,9 +69,12 @@ pub fn replace(
         writer.flush()
     };
     let replace = || {
-        // A pipe or a device such as /dev/null must be written to, not renamed over.
-        if fs::metadata(path).is_ok_and(|old| !old.is_file()) {
+        if !path.is_file() && (path.exists() || path.is_symlink()) {
+            // A pipe, a device or a link to nothing must be written to, not renamed over.
             return write_to(&File::create(path)?);
+        } else if STREAMS.iter().any(|stream| path.starts_with(stream)) {
+            let cause = "it is redirected to a file, which would be replaced; name a file instead";
+            return Err(io::Error::new(io::ErrorKind::AlreadyExists, cause));
         }
         let new = AtomicWriteFile::open(fs::canonicalize(path).unwrap_or_else(|_| path.into()))?;
         write_to(new.as_file())?;

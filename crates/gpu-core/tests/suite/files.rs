@@ -63,6 +63,22 @@ fn replacing_keeps_links_and_permissions() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_link_to_nothing_is_followed_and_an_open_file_is_kept() {
+    use std::os::fd::AsRawFd;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
+    symlink(&file, &link).unwrap();
+    files::replace(&link, |out| out.write_all(b"log")).unwrap();
+    assert!(link.is_symlink() && fs::metadata(&file).unwrap().permissions().mode() & 0o111 == 0);
+    let open = fs::File::open(&file).unwrap();
+    let stream = format!("/dev/fd/{}", open.as_raw_fd());
+    assert!(files::replace(Path::new(&stream), |out| out.write_all(b"new")).is_err());
+    assert_eq!(fs::read(&file).unwrap(), b"log");
+}
+
+#[test]
 fn an_example_never_overwrites_edits() {
     let folder = tempfile::tempdir().unwrap();
     let example: [(&str, &[u8]); 1] = [("case.toml", b"example")];
