@@ -17,11 +17,15 @@ struct CollisionFree {
             return theirs < rank || (theirs == rank && other.slot < me.slot);
         };
 
-        // A leaver holds up only those who follow them, so it counts only beyond the route's end.
+        // A leaver holds up only those who follow them. So it counts only beyond the route's end,
+        // and not if it comes the other way.
+        const float own = LEAVER - quarter_turns(route);
         const float end = (remaining - LEAVER_SLACK) * law.metre;
         const auto is_felt = [&](const Neighbour& other) {
-            if (p.ranks[other.slot] != LEAVER) return other.felt;
-            return other.within_cutoff && dot(other.to, route) > end;
+            const float theirs = p.ranks[other.slot];
+            if (theirs > LEAVER) return other.felt;
+            const bool is_followed = fabsf(fabsf(theirs - own) - 2) > ONCOMING;
+            return other.within_cutoff && is_followed && dot(other.to, route) > end;
         };
 
         // The repulsion of those with the right of way, and of the others.

@@ -29,6 +29,12 @@ __device__ inline Vector capped(Vector v, float limit) {
     return squared > limit * limit ? v * (limit * rsqrtf(squared)) : v;
 }
 
+/// About the angle of `v` in quarter turns, from 0 to 4. Opposite vectors differ by exactly 2.
+__device__ inline float quarter_turns(Vector v) {
+    const float rise = v.y / (fabsf(v.x) + fabsf(v.y));
+    return v.x < 0 ? 3 - rise : 1 + rise;
+}
+
 /// Positive when `p` is to the left of the line from `a` to `b`.
 __device__ inline int64_t side(Spot a, Spot b, Spot p) {
     return int64_t(b.x - a.x) * (p.y - a.y) - int64_t(b.y - a.y) * (p.x - a.x);

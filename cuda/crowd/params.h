@@ -52,6 +52,9 @@ constexpr int32_t GONE = 0;
 constexpr float LEAVER = -1.0f;
 /// How far short of where a route seems to end a leaver is felt, in metres.
 constexpr float LEAVER_SLACK = 0.25f;
+/// A leaver is not felt whose heading is within this many quarter turns of the opposite of one's
+/// own.
+constexpr float ONCOMING = 0.75f;
 
 /// A point of the lattice. Within a plan, both coordinates are positive.
 struct alignas(8) Spot {
@@ -252,7 +255,8 @@ struct StepParams {
     const Vector* velocities;
     Vector* next_velocities;
     Spot* next_spots;
-    /// Each person's remaining way at the last sort, or `LEAVER`. The lower has the right of way.
+    /// Each person's remaining way at the last sort; for a leaver, `LEAVER` minus their heading in
+    /// quarter turns. The lower has the right of way.
     float* ranks;
     /// Columns of `capacity` entries, indexed by id.
     uint32_t* log;

@@ -116,5 +116,6 @@ extern "C" __global__ void crowd_rank(const StepParams p) {
     const uint32_t slot = uint32_t(gpu_core::thread_index());
     if (slot >= p.starts[p.cells]) return;
     const bool has_left = p.intents[slot].desired_speed == LEAVER;
-    p.ranks[slot] = has_left ? LEAVER : wish_of<true>(p, slot, p.spots[slot]).remaining;
+    p.ranks[slot] = has_left ? LEAVER - quarter_turns(p.velocities[slot])
+                             : wish_of<true>(p, slot, p.spots[slot]).remaining;
 }

@@ -41,6 +41,9 @@ pub enum Error {
         "`{0}` is too thin to aim at; make it 0.2 m or more each way, into the wall if need be"
     )]
     TooThin(String),
+    /// People would have left before a door could stop them, or a line count them.
+    #[error("{what} `{name}` is in exit `{exit}`, where people have already left; put it {} cm or more before the exit", crate::plan::EXIT_GAP * 100.0)]
+    InExit { what: &'static str, name: String, exit: String },
     /// The exits are far larger than any real one.
     #[error("the smallest exit covers {size:.0} m²; is the plan in metres?")]
     HugeExits { size: f64 },

@@ -106,6 +106,13 @@ impl Spot {
 }
 
 impl Vector {
+    /// About the angle in quarter turns, from 0 to 4. Opposite vectors differ by exactly 2.
+    #[inline(always)]
+    pub(crate) fn quarter_turns(self) -> f32 {
+        let rise = self.y / (self.x.abs() + self.y.abs());
+        if self.x < 0.0 { 3.0 - rise } else { 1.0 + rise }
+    }
+
     pub(crate) const ZERO: Self = Self { x: 0.0, y: 0.0 };
 
     #[inline(always)]

@@ -56,6 +56,7 @@ impl Rules {
     ) -> Result<Self> {
         check_size("the number of people", count, MAX_PEOPLE)?;
         check_size("people times (lines + 2)", count * plan.log_columns(), MAX_LOG_ENTRIES)?;
+        plan.check_before_exits()?;
         let lattice = plan.lattice();
         let dense = count as f64 >= DENSE * plan.walkable().size();
         let budget = (2 * count).max((8 * count).min(1 << 20));

@@ -106,10 +106,10 @@ pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
 /// An exit drawn in the open is entered from several sides, and passes more than a door of its size.
 fn warn_of_open_exits(plan: &crowd::Plan, run: &crowd::RunSummary) {
     /// People per metre and second that no door passes, and enough people to tell.
-    const IMPLAUSIBLE: (f64, usize) = (2.8, 30);
+    const IMPLAUSIBLE: (f64, usize) = (2.6, 30);
     for ((name, area), &(count, flow)) in plan.exit_names().zip(plan.exit_areas()).zip(&run.exits) {
         let [[x0, y0], [x1, y1]] = area.corners();
-        let (width, flow) = ((x1 - x0).max(y1 - y0), flow.unwrap_or(0.0));
+        let (width, flow) = ((x1 - x0).hypot(y1 - y0), flow.unwrap_or(0.0));
         if count >= IMPLAUSIBLE.1 && flow > IMPLAUSIBLE.0 * width {
             tracing::warn!(
                 "exit {name:?} passed {flow:.1} people per second, more than a door of {width:.1} m can; \

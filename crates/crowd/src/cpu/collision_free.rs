@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::pairs::{Pairs, Walker};
 use super::step::Step;
-use crate::gpu::params::{LEAVER, LEAVER_SLACK, Vector};
+use crate::gpu::params::{LEAVER, LEAVER_SLACK, ONCOMING, Vector};
 
 /// The velocity in this step, of somebody whose velocity would else be `wanted`, and who has
 /// `remaining` metres to go.
@@ -71,7 +71,8 @@ pub(super) fn velocity<S: Simd>(
 
 /// Settles who is felt, and who has the right of way over the walker.
 ///
-/// A leaver holds up only those who follow them, so it counts only beyond the route's `end`.
+/// A leaver holds up only those who follow them, so it counts only beyond the route's `end`,
+/// and not if it comes the other way.
 #[inline(always)]
 fn judge<S: Simd>(
     simd: S,
@@ -84,7 +85,8 @@ fn judge<S: Simd>(
     let lanes = S::i32s::from_fn(simd, |lane| lane as i32);
     let (own, earlier) = (step.ranks[me.slot], lanes.simd_lt(me.slot as i32 - pairs.slot as i32));
     let (leavers, beyond) =
-        (ranks.simd_eq(LEAVER), (pairs.x * route.x + pairs.y * route.y).simd_gt(end));
-    let felt = (pairs.felt & !leavers) | (leavers & pairs.within_cutoff & beyond);
+        (ranks.simd_le(LEAVER), (pairs.x * route.x + pairs.y * route.y).simd_gt(end));
+    let followed = ((ranks - (LEAVER - route.quarter_turns())).abs() - 2.0).abs().simd_gt(ONCOMING);
+    let felt = (pairs.felt & !leavers) | (leavers & pairs.within_cutoff & followed & beyond);
     (Pairs { felt, ..pairs }, ranks.simd_lt(own) | (ranks.simd_eq(own) & earlier))
 }

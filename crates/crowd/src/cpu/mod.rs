@@ -67,10 +67,10 @@ impl Engine for Resident {
         let tasks = self.seen[0].tasks().zip(people);
         tasks.for_each(|(mut seen, (spots, radii))| seen.record(spots, radii));
         if self.rules.kind == Kind::CollisionFree {
-            let people =
-                (&self.crowd.spots, &self.crowd.intents).into_par_iter().with_min_len(TASK);
-            let rank = |(&at, intent): (_, &Intent)| match intent.is_leaver() {
-                true => LEAVER,
+            let Crowd { spots, velocities, intents, .. } = &self.crowd;
+            let people = (spots, velocities, intents).into_par_iter().with_min_len(TASK);
+            let rank = |(&at, velocity, intent): (_, &Vector, &Intent)| match intent.is_leaver() {
+                true => LEAVER - velocity.quarter_turns(),
                 false => step::wish(&self.rules, &self.scene, self.steps + 1, at, intent).1,
             };
             people.map(rank).collect_into_vec(&mut self.ranks);

@@ -16,7 +16,7 @@ use crate::model::Kind;
 use crate::placement::Occupancy;
 use crate::routing::Routes;
 use crate::setup::{Crowd, Scene};
-use crate::{Outcome, Participant, Placement, Point};
+use crate::{Departure, Outcome, Participant, Placement, Point};
 
 /// A run has stalled when nothing is scheduled and nobody has made progress for this many seconds.
 const PATIENCE: f64 = 60.0;
@@ -50,6 +50,8 @@ pub(super) struct Run<'a> {
     /// Those who have yet to enter, for each source.
     queues: Vec<Range<usize>>,
     chooser: Option<Chooser>,
+    /// Those whom a stair put into an exit. They crossed no outline, so the log lacks them.
+    landed_in_exits: Vec<(usize, Departure)>,
     present: usize,
     /// The last step with progress, or with anything scheduled.
     busy_until: u32,
@@ -83,6 +85,7 @@ impl<'a> Run<'a> {
             journeys: vec![Journey { leg: 0, closest: None }; people.len()],
             queues,
             chooser: Chooser::new(study),
+            landed_in_exits: Vec::new(),
             present: 0,
             busy_until: last_door.max(steps(last_due, study.time_step)),
             ended: None,
@@ -169,6 +172,13 @@ impl<'a> Run<'a> {
             |queue: &Range<usize>| !queue.is_empty() && self.people[queue.start].due <= time;
         if !at_landings.is_empty() {
             change_floors(study.plan, routes, &at_landings, present);
+            for &slot in at_landings.iter().rev() {
+                if let Some(exit) = study.plan.exit_at(self.lattice.point(present[slot].at)) {
+                    let index = present.remove(slot).intent.id as usize - self.first_id;
+                    self.landed_in_exits.push((index, Departure { time, exit }));
+                    progress = true;
+                }
+            }
         }
         if self.queues.iter().any(is_due) {
             self.admit(step, present);
@@ -236,7 +246,10 @@ impl<'a> Run<'a> {
         let study = self.study;
         let names: Vec<String> = study.plan.lines.iter().map(|line| line.name.clone()).collect();
         let ids = self.first_id..self.first_id + self.people.len();
-        let outcome = Outcome::new(log, capacity, ids, &names, study.time_step);
+        let mut outcome = Outcome::new(log, capacity, ids, &names, study.time_step);
+        for (index, departure) in self.landed_in_exits {
+            outcome.departures[index] = Some(departure);
+        }
         Outcome {
             people: self.people,
             end_time: outcome

@@ -42,6 +42,8 @@ pub const GONE: i32 = 0;
 pub const LEAVER: f32 = -1.0;
 #[doc = " How far short of where a route seems to end a leaver is felt, in metres."]
 pub const LEAVER_SLACK: f32 = 0.25;
+#[doc = " A leaver is not felt whose heading is within this many quarter turns of the opposite of one's own."]
+pub const ONCOMING: f32 = 0.75;
 #[doc = " A point of the lattice. Within a plan, both coordinates are positive."]
 #[repr(C)]
 #[repr(align(8))]
@@ -464,7 +466,7 @@ pub struct StepParams {
     pub velocities: *const Vector,
     pub next_velocities: *mut Vector,
     pub next_spots: *mut Spot,
-    #[doc = " Each person's remaining way at the last sort, or `LEAVER`. The lower has the right of way."]
+    #[doc = " Each person's remaining way at the last sort; for a leaver, `LEAVER` minus their heading in\n quarter turns. The lower has the right of way."]
     pub ranks: *mut f32,
     #[doc = " Columns of `capacity` entries, indexed by id."]
     pub log: *mut u32,

@@ -1,8 +1,8 @@
 //! What shapes routes: waypoints, doors, speed zones and stairs.
 
-use geo::{Buffer, Line};
+use geo::{BooleanOps, Buffer, Distance, Euclidean, Intersects, Line, LinesIter, MultiLineString};
 
-use super::{Floor, Plan, Region};
+use super::{EXIT_GAP, Floor, Plan, Region, TOUCH, grown};
 use crate::error::{Error, Result, check_range, check_size};
 use crate::{Area, Point};
 
@@ -119,6 +119,37 @@ impl Plan {
     /// The landings of the stairs, on both floors of each.
     pub fn landings(&self) -> impl Iterator<Item = &Area> {
         self.stairs.iter().map(|stair| &stair.landing.area)
+    }
+
+    /// Fails for a door that shuts and touches an exit, and for a line that lies within one.
+    pub(crate) fn check_before_exits(&self) -> Result<()> {
+        for exit in &self.exits {
+            let (area, region) = (&exit.region.area, &exit.region);
+            let refuse = |what, name: &String| {
+                Err(Error::InExit { what, name: name.clone(), exit: exit.name.clone() })
+            };
+            let is_near = |line: &Line| grown(area.bounds, EXIT_GAP).intersects(line);
+            for DoorLine { name, line, schedule } in
+                self.doors.iter().filter(|door| is_near(&door.line))
+            {
+                let shuts = schedule.shut || !schedule.changes.is_empty();
+                if shuts && Euclidean.distance(line, &area.polygons) < EXIT_GAP - TOUCH {
+                    return refuse("door", name);
+                }
+            }
+            for counting in self.lines.iter().filter(|counting| is_near(&counting.line)) {
+                let whole = MultiLineString(vec![counting.line.into()]);
+                let walkable = self.walkable().polygons.clip(&whole, false);
+                let is_within = |part: Line| {
+                    region.holds(((part.start + part.end) / 2.0).into(), TOUCH)
+                        && [part.start, part.end].iter().all(|&end| region.touches(end.into()))
+                };
+                if !walkable.0.is_empty() && walkable.lines_iter().all(is_within) {
+                    return refuse("line", &counting.name);
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn needs_routes(&self) -> bool {

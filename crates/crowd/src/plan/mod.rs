@@ -28,6 +28,8 @@ const MAX_EXITS: usize = 1_000;
 const MAX_LINES: usize = 1_000;
 /// Closer than this, in metres, a point is on an edge. It exceeds the lattice's rounding.
 pub(crate) const TOUCH: f64 = 5e-5;
+/// How far a door that shuts must be from an exit, in metres.
+pub(crate) const EXIT_GAP: f64 = 0.02;
 
 /// A walkable area, with exits and counting lines. Its boundary is the walls.
 pub struct Plan {

@@ -4,9 +4,11 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use geo::{Coord, Line};
+use rstar::RTree;
 
 use super::terrain::{OUTSIDE, TIGHT, Terrain};
 use super::tiles::SQUARE;
+use crate::Point;
 use crate::error::{Error, Result};
 use crate::gpu::params::{GUIDE_UNIT, Guide, MARK_LANDING, MARK_NOOK};
 use crate::plan::{Target, grown, length};
@@ -89,14 +91,17 @@ struct March<'a> {
 }
 
 impl March<'_> {
-    /// Points the squares in and around a target straight at it.
+    /// Points the squares in and around a target at it.
+    ///
+    /// The shortest way may graze a door's frame, where people would be turned back for ever. So
+    /// squares aim at the nearest *gate* that they see: a square of the target with room for a body.
     fn seed(&mut self, target: &Target) -> Result<()> {
         let (terrain, tiles) = (self.terrain, self.terrain.tiles);
         let core = target.core.as_ref().ok_or_else(|| Error::TooThin(target.name.clone()))?;
         let reach = terrain.radius + SQUARE;
-        let mut around = Vec::new();
+        let (mut seeds, mut gates) = (Vec::new(), Vec::new());
         for square in tiles.squares_in(grown(target.region.area.bounds, reach)) {
-            let centre = tiles.centre(square);
+            let (centre, cost) = (tiles.centre(square), self.cost[square]);
             let offset = target.region.nearest_point(centre) - centre;
             let distance = length(offset);
             if distance > reach || distance as f32 >= self.guides[square].distance {
@@ -104,19 +109,29 @@ impl March<'_> {
             }
             // Stopping short of the target lets it lie against a wall.
             let way = Line::new(centre, centre + offset * 0.99);
-            let on_the_edge = self.cost[square] <= OUTSIDE && distance < SQUARE;
-            if distance == 0.0
-                || on_the_edge
-                || self.cost[square] >= TIGHT && terrain.is_clear(way, 0.0)
-            {
-                let Coord { x, y } =
-                    if distance < SQUARE { core.nearest_point(centre) - centre } else { offset };
-                self.guides[square] = towards([x as f32, y as f32], distance as f32);
-                self.done[square] = true;
-                around.push(square);
+            let on_the_edge = cost <= OUTSIDE && distance < SQUARE;
+            if distance == 0.0 || on_the_edge || cost >= TIGHT && terrain.is_in_sight(way) {
+                seeds.push((square, offset));
+            }
+            if distance == 0.0 && terrain.is_roomy(square) {
+                gates.push(Point::from(centre));
             }
         }
-        for square in around {
+        let gates = RTree::bulk_load(gates);
+        for (square, offset) in seeds {
+            let (centre, distance) = (tiles.centre(square), length(offset));
+            let gate = || {
+                let near = gates.nearest_neighbor_iter(centre.into()).map(|&gate| gate.into());
+                near.take_while(|&gate| length(gate - centre) <= 2.0 * reach)
+                    .find(|&gate| terrain.is_clear(Line::new(centre, gate), 0.0))
+            };
+            let Coord { x, y } = match (!terrain.is_roomy(square)).then(gate).flatten() {
+                Some(gate) => gate - centre,
+                None if distance < SQUARE => core.nearest_point(centre) - centre,
+                None => offset,
+            };
+            self.guides[square] = towards([x as f32, y as f32], distance as f32);
+            self.done[square] = true;
             if self.cost[square] > TIGHT {
                 self.push(square);
             }

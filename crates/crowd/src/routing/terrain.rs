@@ -14,6 +14,8 @@ use crate::plan::{foot, grown, length};
 const MIN_RADIUS: f64 = 0.17;
 /// Routes prefer this much room between a body and a wall, in metres.
 const COMFORT: f64 = 0.3;
+/// With this much, in metres, a body is not caught on a door's frame.
+const SPARE: f64 = 0.12;
 /// The extra cost of a metre walked in touch with a wall.
 const DISCOMFORT: f64 = 0.3;
 /// A gap may be narrower than a body by twice this, in metres.
@@ -121,17 +123,35 @@ impl<'a> Terrain<'a> {
             *cost = match (inside, fits) {
                 (false, _) => OUTSIDE,
                 (true, false) => TIGHT,
-                (true, true) => (1.0 + DISCOMFORT * ((sight - clearance) / COMFORT).powi(2)) as f32,
+                (true, true) => cost_with_room(clearance - self.radius),
             };
         }
     }
 
     /// Whether the straight way keeps `room` metres from every wall and shut door, and crosses none.
     pub(super) fn is_clear(&self, way: Line, room: f64) -> bool {
-        self.plan.floor.outline_along(way, room).chain(&self.shut_doors).all(|&wall| {
-            let ends = [(wall, way.start), (wall, way.end), (way, wall.start), (way, wall.end)];
-            ends.iter().all(|&(line, end)| length(end - foot(line, end)) >= room)
-                && !wall.intersects(&way)
-        })
+        let mut walls = self.plan.floor.outline_along(way, room).chain(&self.shut_doors);
+        walls.all(|&wall| passes(way, wall, room))
     }
+
+    /// Whether a body at the square's centre has some room to spare.
+    pub(super) fn is_roomy(&self, square: usize) -> bool {
+        (1.0..=cost_with_room(SPARE)).contains(&self.cost[square])
+    }
+
+    /// Whether `way` meets no wall, and leaves a body room beside each shut door.
+    pub(super) fn is_in_sight(&self, way: Line) -> bool {
+        self.is_clear(way, 0.0)
+            && self.shut_doors.iter().all(|&door| passes(way, door, self.radius))
+    }
+}
+
+/// Of a metre walked with `room` between body and wall, up to `COMFORT`.
+fn cost_with_room(room: f64) -> f32 {
+    (1.0 + DISCOMFORT * (1.0 - room / COMFORT).powi(2)) as f32
+}
+
+fn passes(way: Line, wall: Line, room: f64) -> bool {
+    let ends = [(wall, way.start), (wall, way.end), (way, wall.start), (way, wall.end)];
+    ends.iter().all(|&(line, end)| length(end - foot(line, end)) >= room) && !wall.intersects(&way)
 }

@@ -1,6 +1,6 @@
 //! Where an exit is drawn does not decide how many a door passes.
 
-use crowd::{Backend, CollisionFreeSpeed, Evacuation, Model, Outcome, Plan, Point};
+use crowd::{Backend, CollisionFreeSpeed, Door, Error, Evacuation, Model, Outcome, Plan, Point};
 
 use crate::oracle::Floor;
 use crate::{evacuate, plan, rectangle, scattered, standing};
@@ -50,6 +50,49 @@ gpu_core::backend_tests! {
                 let near = flow(backend, &with_exits(&outline, &[exit]), model);
                 assert!((near / far - 1.0).abs() < 0.15, "{near} per s at {exit:?}, {far} far behind");
             }
+        }
+    }
+
+    fn a_large_crowd_leaves_by_an_exit_just_behind_a_thin_wall(backend) {
+        for (wall, offset) in [0.01, 0.1, 0.15].into_iter().flat_map(|wall| [(wall, 0.0), (wall, 0.05)]) {
+            let shift = |[x, y]: Point| [if x == 8.2 { 8.0 + wall } else { x } + offset, y + offset];
+            let outline: Vec<_> = room(4.0, 2.5).into_iter().map(shift).collect();
+            let plan = with_exits(&outline, &[[[8.2, 0.0], [13.0, 5.0]].map(shift)]);
+            let found = flow(backend, &plan, Model::default());
+            assert!((1.9..2.6).contains(&found), "{found} per s with a wall of {wall} m");
+        }
+    }
+
+    fn two_large_crowds_leave_back_to_back_as_each_would_alone(backend) {
+        let rooms = "MULTIPOLYGON (((0 0, 8 0, 8 5, 0 5, 0 0)), ((8.1 0, 16 0, 16 5, 8.1 5, 8.1 0)))";
+        let mut plan = Plan::new(rooms.parse().unwrap()).unwrap();
+        plan.add_exit("both", &rectangle([7.8, 2.0], [8.3, 3.0])).unwrap();
+        let groups = [0.0, 9.0].map(|x| scattered(80, [x, 0.0], [x + 7.0, 5.0]));
+        let [alone, both] = [1, 2].map(|rooms| evacuate(backend, &plan, &groups[..rooms]).unwrap().end_time);
+        assert!(both < 1.15 * alone, "{both} s, and {alone} s alone");
+    }
+
+    /// The landing is 4 m off.
+    fn a_stair_may_land_in_an_exit(backend) {
+        let floor = |name: &str| (name.to_owned(), rectangle([0.0, 0.0], [6.0, 1.2]));
+        let (mut plan, landing) = (Plan::with_floors(["ground", "first"].map(floor).to_vec()).unwrap(), rectangle([5.0, 0.0], [6.0, 1.2]));
+        plan.add_stair("stair", "first", "ground", &landing).unwrap();
+        plan.add_exit("out", &landing).unwrap();
+        let start = plan.floor("first").unwrap().point([1.0, 0.6]).unwrap();
+        let time = evacuate(backend, &plan, &[standing(&[start])]).unwrap().evacuation_time().unwrap();
+        assert!((time - 4.0 / 1.34).abs() < 0.3, "{time}");
+    }
+
+    fn a_door_or_line_that_people_would_never_reach_is_refused(backend) {
+        let attempt = |door: f64, line: f64| {
+            let mut plan = with_exits(&room(4.0, 2.5), &[[[8.0, 2.0], [8.2, 3.0]], [[0.0, 2.0], [0.5, 3.0]]]);
+            plan.add_door("gate", [door, 2.0], [door, 3.0], Door { shut: true, changes: Vec::new() }).unwrap();
+            plan.add_line("count", [line, 0.0], [line, 5.0]).unwrap();
+            evacuate(backend, &plan, &[standing(&[[6.0, 2.5]])])
+        };
+        assert_eq!(attempt(7.98, 8.0).unwrap().departures[0].unwrap().exit, 1);
+        for (door, line, culprit) in [(8.0, 7.0, "door"), (8.1, 7.0, "door"), (8.2, 7.0, "door"), (7.9, 8.1, "line")] {
+            assert!(matches!(attempt(door, line), Err(Error::InExit { what, .. }) if what == culprit));
         }
     }
 

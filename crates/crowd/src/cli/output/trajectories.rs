@@ -5,11 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crowd::{Area, State};
-use gpu_core::files::FileError;
+use gpu_core::files::{self, FileError};
 use rusqlite::{Connection, params};
 use tempfile::NamedTempFile;
 
-/// The file is new and takes its name only when complete, so it needs no journal.
+/// The database is a nameless draft until it is complete, so it needs no journal.
 const SCHEMA: &str = "
     PRAGMA journal_mode = OFF;
     BEGIN;
@@ -25,7 +25,7 @@ const BATCH: usize = 64;
 
 pub(super) struct Trajectories {
     database: Connection,
-    file: NamedTempFile,
+    draft: File,
     path: PathBuf,
     frames: i64,
 }
@@ -36,9 +36,8 @@ fn fault(path: &Path, error: impl Into<Box<dyn std::error::Error + Send + Sync>>
 
 impl Trajectories {
     pub(super) fn new(path: PathBuf, walkable: &Area, fps: f64) -> Result<Self, FileError> {
-        let file = tempfile::Builder::new()
-            .make_in(path.with_file_name("."), |path| File::create_new(path));
-        let file = file.map_err(|source| FileError::Write { path: path.clone(), source })?;
+        let file =
+            NamedTempFile::new_in(path.with_file_name(".")).map_err(|error| fault(&path, error))?;
         let open = || -> rusqlite::Result<_> {
             let database = Connection::open(file.path())?;
             database.execute_batch(SCHEMA)?;
@@ -59,7 +58,8 @@ impl Trajectories {
             database.execute("INSERT INTO geometry VALUES (0, ?)", [walkable.wkt()])?;
             Ok(database)
         };
-        Ok(Self { database: open().map_err(|error| fault(&path, error))?, file, path, frames: 0 })
+        let database = open().map_err(|error| fault(&path, error))?;
+        Ok(Self { database, draft: file.into_file(), path, frames: 0 })
     }
 
     pub(super) fn add(&mut self, present: impl Iterator<Item = State>) -> Result<(), FileError> {
@@ -105,9 +105,9 @@ impl Trajectories {
     }
 
     pub(super) fn finish(self) -> Result<(), FileError> {
-        let Self { database, file, path, .. } = self;
+        let Self { database, mut draft, path, .. } = self;
         database.execute_batch("COMMIT").map_err(|error| fault(&path, error))?;
         drop(database);
-        file.persist(&path).map(drop).map_err(|error| fault(&path, error.error))
+        files::replace(&path, |out| io::copy(&mut draft, out).map(drop))
     }
 }
