@@ -42,7 +42,7 @@ pub const GONE: i32 = 0;
 pub const LEAVER: f32 = -1.0;
 #[doc = " How far short of where a route seems to end a leaver is felt, in metres."]
 pub const LEAVER_SLACK: f32 = 0.25;
-#[doc = " A leaver is not felt whose heading is within this many quarter turns of the opposite of one's own."]
+#[doc = " A leaver is not felt whose heading is within this many quarter turns of the opposite of one's\n own."]
 pub const ONCOMING: f32 = 0.75;
 #[doc = " A point of the lattice. Within a plan, both coordinates are positive."]
 #[repr(C)]
