@@ -86,7 +86,7 @@ fn row(line: &str, section: &str, results: &[Measured]) -> Option<Result<String>
         let ratio = number(&peer).map(|peer| peer / found.ms).map_or(String::new(), |ratio| {
             bold_if(number(wanted).is_some_and(|wanted| ratio < wanted), figure(ratio, 2))
         });
-        let bytes = found.peak_bytes.filter(|_| name.contains("/gpu/"));
+        let bytes = found.peak_bytes.filter(|&bytes| bytes > 0 && name.contains("/gpu/"));
         let megabytes = bytes.map_or(String::new(), |bytes| figure(bytes as f64 / 1e6, 2));
         let cells = [case, &ms, goal, floor, &megabytes, &peer, &ratio, wanted];
         format!("| {} |", cells.join(" | ")).replace("  ", " ")
@@ -172,6 +172,13 @@ mod tests {
         );
         assert_eq!(lines[5], "| `cpu/b` | 0.417 | 0.5 | | | Other, 1.5 † | **3.6** | 4 |");
         assert_eq!(lines[8..], ["| `fvm/c` | 2,000 | 700 | **1,999** | 32 | | | |"]);
+    }
+
+    #[test]
+    fn a_case_that_ran_in_another_process_shows_no_memory() {
+        let mut results = results("fvm/cpu/b");
+        results.results[0].peak_bytes = Some(0);
+        assert!(rewrite(BEFORE, &results).unwrap().contains("| 9 | | New, 10,000 |"));
     }
 
     #[test]
