@@ -1,5 +1,6 @@
 //! From CNF to circuit, exact counts, samples and d4 text, against enumeration.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use circuit::{BigUint, Circuit, Cnf, CountOptions, Error, Limits, Sampler};
@@ -209,18 +210,18 @@ fn limits_stop_the_work_and_progress_is_reported() {
     let (hard, mut reports) = (pigeons(24, 30), Vec::new());
     let limits = Limits { memory: Some(2_000_000), ..Limits::default() };
     let error = hard.compile(&limits, |progress| reports.push(progress)).unwrap_err();
-    assert!(matches!(error, Error::MemoryLimit { limit: 2_000_000, .. }));
+    assert_matches!(error, Error::MemoryLimit { limit: 2_000_000, .. });
     assert!(
         reports.len() > 1 && reports.is_sorted_by_key(|report| (report.decisions, report.fraction))
     );
     let limits = Limits { time: Some(Duration::from_millis(20)), ..Limits::default() };
-    assert!(matches!(hard.compile(&limits, |_| ()), Err(Error::TimeLimit(_))));
+    assert_matches!(hard.compile(&limits, |_| ()), Err(Error::TimeLimit(_)));
 
     let options = CountOptions { memory_limit: Some(2000), ..CountOptions::default() };
     let circuit = exactly(10, 500, 500);
     assert!(circuit.count(&options).is_ok());
     let error = circuit.count(&CountOptions { per_variable: true, ..options });
-    assert!(matches!(error, Err(Error::MemoryLimit { .. })));
+    assert_matches!(error, Err(Error::MemoryLimit { .. }));
 }
 
 #[test]
@@ -252,5 +253,5 @@ fn samples_follow_the_weights_and_the_seed() {
     let sampler = Sampler::new(&circuit, &[1e-200; 120]).unwrap();
     assert_eq!(sampler.draw(1, 2), sampler.draw(1, 2));
     assert_ne!(sampler.draw(1, 2), sampler.draw(2, 1));
-    assert!(matches!(Sampler::new(&circuit, &[-1.0; 120]), Err(Error::Weight { .. })));
+    assert_matches!(Sampler::new(&circuit, &[-1.0; 120]), Err(Error::Weight { .. }));
 }

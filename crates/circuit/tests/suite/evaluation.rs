@@ -1,5 +1,6 @@
 //! Results against enumeration and closed forms, on both backends.
 
+use std::assert_matches;
 use std::f64::consts::LN_2;
 
 use circuit::{Builder, Circuit, Error, Evaluator, Node, Plan, Query};
@@ -125,7 +126,7 @@ backend_tests! {
             weights[index] = bad;
             let error = evaluator.evaluate(2, &weights).unwrap_err();
             let named = [1, -1, 2, -2, 3, -3][index - 6];
-            assert!(matches!(error, Error::Weight { row: 1, literal, .. } if literal == named));
+            assert_matches!(error, Error::Weight { row: 1, literal, .. } if literal == named);
 
             let weights = backend.array_from("weights", &weights).unwrap();
             let mut ln_z = backend.zeros("ln Z", 2).unwrap();
@@ -143,11 +144,11 @@ backend_tests! {
         assert!(evaluator.evaluate(0, &[]).unwrap().ln_z().is_empty());
         for rows in [2, usize::MAX] {
             let error = evaluator.evaluate(rows, &[1.0; 6]).unwrap_err();
-            assert!(matches!(error, Error::Length { name: "weights", found: 6, .. }));
+            assert_matches!(error, Error::Length { name: "weights", found: 6, .. });
         }
         let weights = backend.zeros("weights", 6).unwrap();
         let error = evaluator.evaluate_arrays(&weights, &mut backend.zeros("ln Z", 1).unwrap(), None);
-        assert!(matches!(error, Err(Error::Length { name: "results", expected: 6, found: 0 })));
+        assert_matches!(error, Err(Error::Length { name: "results", expected: 6, found: 0 }));
     }
 }
 
@@ -155,9 +156,9 @@ backend_tests! {
 fn the_builder_refuses_what_would_give_a_wrong_count() {
     let mut builder = Builder::new(2).unwrap();
     let [x, y] = [1, 2].map(|literal| builder.literal(literal).unwrap());
-    assert!(matches!(builder.literal(3), Err(Error::Literal { literal: 3, variables: 2 })));
-    assert!(matches!(builder.decision(2, x, y), Err(Error::NotDecomposable { variable: 2 })));
-    assert!(matches!(builder.or(&[x, y]), Err(Error::NotDeterministic)));
-    assert!(matches!(builder.decision(-1, y, y), Err(Error::Literal { literal: -1, .. })));
-    assert!(matches!(Builder::new(2).unwrap().finish(y), Err(Error::UndeclaredNode(_))));
+    assert_matches!(builder.literal(3), Err(Error::Literal { literal: 3, variables: 2 }));
+    assert_matches!(builder.decision(2, x, y), Err(Error::NotDecomposable { variable: 2 }));
+    assert_matches!(builder.or(&[x, y]), Err(Error::NotDeterministic));
+    assert_matches!(builder.decision(-1, y, y), Err(Error::Literal { literal: -1, .. }));
+    assert_matches!(Builder::new(2).unwrap().finish(y), Err(Error::UndeclaredNode(_)));
 }

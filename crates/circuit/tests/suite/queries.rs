@@ -1,5 +1,7 @@
 //! Derivatives, explanations, single precision, several roots and partial smoothing.
 
+use std::assert_matches;
+
 use circuit::{Builder, Circuit, Error, Evaluation, Evaluator, Plan, Query, Real};
 use gpu_core::{Backend, backend_tests};
 use rand::rngs::SmallRng;
@@ -115,7 +117,7 @@ backend_tests! {
         let roots = order.map(|index| builder.import(&cases[index].1).unwrap()[0]);
         assert_eq!(roots[0], roots[3]);
         let (all, weights) = (builder.finish_all(&roots).unwrap(), &cases[0].2);
-        assert!(matches!(all.write_d4(Vec::new()), Err(Error::SeveralRoots(5))));
+        assert_matches!(all.write_d4(Vec::new()), Err(Error::SeveralRoots(5)));
         for query in QUERIES {
             let together = run(backend, &all, query, weights);
             for (root, index) in order.into_iter().enumerate() {
@@ -144,7 +146,7 @@ backend_tests! {
             assert_ln_close(run(query).ln_z()[0], (189.0 * 36.0f64).ln());
             assert_close(run(query).literals(0), expected);
         }
-        assert!(matches!(Plan::smoothing(&circuit, Query::Value, &[6]), Err(Error::Literal { .. })));
+        assert_matches!(Plan::smoothing(&circuit, Query::Value, &[6]), Err(Error::Literal { .. }));
     }
 
     fn a_bad_weight_spoils_its_row_in_every_query(backend) {

@@ -1,5 +1,7 @@
 //! The readers: what they accept, and how they refuse the rest.
 
+use std::assert_matches;
+
 use circuit::{Circuit, Cnf, CountOptions, Error, Weights, vtree_variables};
 use gpu_core::Backend;
 use rand::rngs::SmallRng;
@@ -73,7 +75,7 @@ fn random_formulas_survive_both_formats_with_d4_lines_in_any_order() {
 #[test]
 fn a_missing_variable_count_is_never_guessed() {
     for text in [D4, SDD] {
-        assert!(matches!(parse(text, None), Err(Error::UnknownVariableCount { largest: 2 })));
+        assert_matches!(parse(text, None), Err(Error::UnknownVariableCount { largest: 2 }));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Repeatability, memory limits and the cost of a call.
 
+use std::assert_matches;
 use std::sync::Arc;
 
 use circuit::{Circuit, Error, Evaluator, Plan, Query};
@@ -55,7 +56,7 @@ backend_tests! {
     fn too_small_a_limit_is_a_typed_error(backend) {
         let backend = backend.clone().with_memory_limit(Some(256));
         let error = Evaluator::<f64>::new(&backend, Plan::new(&exactly(5, 40, 40), Query::Marginals).unwrap(), 1);
-        assert!(matches!(error, Err(Error::Backend(gpu_core::Error::OutOfMemory(_)))));
+        assert_matches!(error, Err(Error::Backend(gpu_core::Error::OutOfMemory(_))));
     }
 }
 

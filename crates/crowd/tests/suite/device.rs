@@ -1,5 +1,7 @@
 //! What only a GPU can show, and memory limits.
 
+use std::assert_matches;
+
 use crowd::gpu_core::{self, testing};
 use crowd::{Backend, Error, Person, Plan, Simulation, SocialForce};
 
@@ -65,6 +67,6 @@ gpu_core::backend_tests! {
     fn a_small_budget_is_a_typed_error(backend) {
         let (backend, (plan, people)) = (backend.clone().with_memory_limit(Some(10_000)), block(20));
         let result = Simulation::new(&backend, &plan, SocialForce::default(), &people);
-        assert!(matches!(result, Err(Error::Backend(gpu_core::Error::OutOfMemory(_)))));
+        assert_matches!(result.err(), Some(Error::Backend(gpu_core::Error::OutOfMemory(_))));
     }
 }

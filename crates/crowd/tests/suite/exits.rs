@@ -1,5 +1,7 @@
 //! Where an exit is drawn does not decide how many a door passes.
 
+use std::assert_matches;
+
 use crowd::{Backend, CollisionFreeSpeed, Door, Error, Evacuation, Model, Outcome, Plan, Point};
 
 use crate::oracle::Floor;
@@ -92,7 +94,7 @@ gpu_core::backend_tests! {
         };
         assert_eq!(attempt(7.98, 8.0).unwrap().departures[0].unwrap().exit, 1);
         for (door, line, culprit) in [(8.0, 7.0, "door"), (8.1, 7.0, "door"), (8.2, 7.0, "door"), (7.9, 8.1, "line")] {
-            assert!(matches!(attempt(door, line), Err(Error::InExit { what, .. }) if what == culprit));
+            assert_matches!(attempt(door, line), Err(Error::InExit { what, .. }) if what == culprit);
         }
     }
 

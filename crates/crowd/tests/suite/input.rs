@@ -1,5 +1,7 @@
 //! Geometry, people and groups: what is read, and what is refused.
 
+use std::assert_matches;
+
 use crowd::{
     Area, Backend, Distribution, Error, Evacuation, Group, Model, Participant, Person, Placement,
     Plan, Preset, Simulation, SocialForce,
@@ -186,7 +188,7 @@ fn bad_evacuations_name_the_item() {
     centimetres.add_exit("east", &rectangle([700.0, 0.0], [800.0, 100.0])).unwrap();
     assert!(refusal(&centimetres, standing(&[[2.0, 1.0]])).ends_with("in metres?"));
     let tight = Evacuation::new(&door, Model::default(), &[standing(&[[2.0, 1.0]])], Some(1000));
-    assert!(matches!(tight, Err(Error::Backend(crowd::gpu_core::Error::OutOfMemory(_)))));
+    assert_matches!(tight.err(), Some(Error::Backend(crowd::gpu_core::Error::OutOfMemory(_))));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Conditions by patch, overrides, periodic pairs and inactive cells.
 
+use std::assert_matches;
 use std::f64::consts::TAU;
 
 use fvm::{Block, Condition, Error, Mesh, Plan, Scheme, Shape};
@@ -195,11 +196,11 @@ fn wrong_conditions_are_named() {
 #[test]
 fn only_translated_patches_can_be_periodic() {
     let mut mesh = Block::new(Shape::Quadrilateral, &[2, 2]).unwrap().mesh().unwrap();
-    assert!(matches!(mesh.join_periodic("xmin", "ymin"), Err(Error::Periodic { .. })));
-    assert!(matches!(mesh.set_periodic(vec![[0, 5]]), Err(Error::NotBoundary { face: 0 })));
+    assert_matches!(mesh.join_periodic("xmin", "ymin"), Err(Error::Periodic { .. }));
+    assert_matches!(mesh.set_periodic(vec![[0, 5]]), Err(Error::NotBoundary { face: 0 }));
     let rotated = ["xmin", "ymin"].map(|name| mesh.patch(name).unwrap()[0]);
     mesh.set_periodic(vec![rotated]).unwrap();
-    assert!(matches!(Plan::<f64>::new(&fvm::Backend::cpu(), &mesh), Err(Error::Periodic { .. })));
+    assert_matches!(Plan::<f64>::new(&fvm::Backend::cpu(), &mesh), Err(Error::Periodic { .. }));
 }
 
 #[test]
@@ -210,5 +211,5 @@ fn a_twisted_face_is_not_periodic() {
         (*x, *y) = (cos * *x - sin * *y, sin * *x + cos * *y);
     }
     let outcome = block.mesh().unwrap().join_periodic("zmin", "zmax");
-    assert!(matches!(outcome, Err(Error::Periodic { .. })));
+    assert_matches!(outcome, Err(Error::Periodic { .. }));
 }

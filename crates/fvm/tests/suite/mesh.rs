@@ -1,5 +1,7 @@
 //! Geometry against closed forms, and meshes that must be refused.
 
+use std::assert_matches;
+
 use fvm::{Backend, Block, Defect, Elements, Error, Mesh, Plan, Shape};
 
 use crate::reference::{V, plus};
@@ -68,7 +70,7 @@ fn bad_cells_are_named() {
     assert_eq!(defect(tets(&[above, &[0, 2, 2, 4]])), (1, Defect::RepeatedNode));
     assert_eq!(defect(tets(&[above, below, &[0, 1, 2, 5]])), (2, Defect::SharedFace));
     assert_eq!(defect(tets(&[above, &[0, 1, 2, 5]])).0, 0);
-    assert!(matches!(tets(&[&[0, 1, 2, 6]]), Err(Error::Index { index: 6, .. })));
+    assert_matches!(tets(&[&[0, 1, 2, 6]]), Err(Error::Index { index: 6, .. }));
     let mixed = [(Shape::Tetrahedron, above), (Shape::Line, &[0, 1])];
     assert_eq!(defect(build(&CORNERS, &mixed)), (1, Defect::Dimension));
     assert_eq!(defect(build(&CORNERS, &[(Shape::Triangle, &[0, 3, 4])])).0, 0);
@@ -82,7 +84,7 @@ fn bad_cells_are_named() {
     );
     assert_eq!(defect(open), (0, Defect::Open));
     let absurd = Mesh::from_faces(1, CORNERS.to_vec(), [[0], [1]], vec![0, u32::MAX], vec![]);
-    assert!(matches!(absurd, Err(Error::TooLarge { .. })));
+    assert_matches!(absurd, Err(Error::TooLarge { .. }));
 }
 
 #[test]
@@ -93,7 +95,7 @@ fn probes_find_every_corner_at_any_depth() {
         for &point in mesh.points() {
             mesh.probe(plus(point, 1.0, [0.0, 0.0, depth])).unwrap();
         }
-        assert!(matches!(mesh.probe([3.0, 0.5, 0.5]), Err(Error::Outside(_))));
+        assert_matches!(mesh.probe([3.0, 0.5, 0.5]), Err(Error::Outside(_)));
     }
 }
 
@@ -102,10 +104,7 @@ fn a_bad_move_leaves_the_mesh_unchanged() {
     let mut mesh = skewed(Shape::Hexahedron, 8, &mut rng(1));
     let plan = Plan::<f64>::new(&Backend::cpu(), &mesh).unwrap();
     let mirrored = mesh.points().iter().map(|&[x, y, z]| [-x, y, z]).collect();
-    assert!(matches!(
-        mesh.move_points(mirrored),
-        Err(Error::Cell { defect: Defect::Inverted, .. })
-    ));
+    assert_matches!(mesh.move_points(mirrored), Err(Error::Cell { defect: Defect::Inverted, .. }));
     plan.check(&mesh).unwrap();
 }
 
@@ -114,5 +113,5 @@ fn curved_surfaces_are_measured_but_not_solved_on() {
     let mesh =
         build(&CORNERS, &[(Shape::Triangle, &[0, 1, 2]), (Shape::Triangle, &[0, 1, 3])]).unwrap();
     assert_close(mesh.volumes(), &[0.5, 0.5], 1e-15, "areas");
-    assert!(matches!(Plan::<f64>::new(&Backend::cpu(), &mesh), Err(Error::Curved)));
+    assert_matches!(Plan::<f64>::new(&Backend::cpu(), &mesh), Err(Error::Curved));
 }

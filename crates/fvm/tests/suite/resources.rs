@@ -1,5 +1,7 @@
 //! Stale plans, foreign fields, limits, streams and traffic.
 
+use std::assert_matches;
+
 use fvm::{
     Backend, Block, Change, Condition, Convection, Correction, Elements, Error, Mesh, Operator,
     Plan, Scheme, Shape,
@@ -36,7 +38,7 @@ gpu_core::backend_tests! {
             operator.residual(&mesh.clone(), &field, &mut residual).unwrap();
             change(&mut mesh).unwrap();
             let outcome = operator.residual(&mesh, &field, &mut residual);
-            assert!(matches!(outcome, Err(Error::StalePlan(found)) if found == expected));
+            assert_matches!(outcome, Err(Error::StalePlan(found)) if found == expected);
         }
     }
 
@@ -47,25 +49,25 @@ gpu_core::backend_tests! {
         let mut own = plan.zeros(1).unwrap();
         for other in [backend, &Backend::cpu()] {
             let mut foreign = Plan::new(other, &mesh).unwrap().zeros(1).unwrap();
-            assert!(matches!(
+            assert_matches!(
                 operator.residual(&mesh, &foreign, &mut own),
                 Err(Error::ForeignField)
-            ));
-            assert!(matches!(
+            );
+            assert_matches!(
                 operator.residual(&mesh, &own, &mut foreign),
                 Err(Error::ForeignField)
-            ));
-            assert!(matches!(own.axpy(1.0, &foreign), Err(Error::ForeignField)));
+            );
+            assert_matches!(own.axpy(1.0, &foreign), Err(Error::ForeignField));
         }
         let mut wrong = plan.zeros(2).unwrap();
-        assert!(matches!(operator.residual(&mesh, &own, &mut wrong), Err(Error::Length { .. })));
+        assert_matches!(operator.residual(&mesh, &own, &mut wrong), Err(Error::Length { .. }));
         wrong = plan.zeros(1).unwrap();
-        assert!(matches!(
+        assert_matches!(
             operator.freeze_correction(&mesh, &own, &mut wrong),
             Err(Error::NotDeferred)
-        ));
+        );
         *wrong.array_mut() = backend.zeros("short", 3).unwrap();
-        assert!(matches!(operator.residual(&mesh, &own, &mut wrong), Err(Error::Length { .. })));
+        assert_matches!(operator.residual(&mesh, &own, &mut wrong), Err(Error::Length { .. }));
     }
 
     fn empty_input_works(backend) {
@@ -82,7 +84,7 @@ gpu_core::backend_tests! {
     fn a_small_budget_is_a_typed_error(backend) {
         let mesh = skewed(Shape::Hexahedron, 500, &mut rng(1));
         let outcome = Plan::<f64>::new(&backend.clone().with_memory_limit(Some(50_000)), &mesh);
-        assert!(matches!(outcome, Err(Error::Backend(gpu_core::Error::OutOfMemory(_)))));
+        assert_matches!(outcome, Err(Error::Backend(gpu_core::Error::OutOfMemory(_))));
     }
 }
 
@@ -90,13 +92,13 @@ gpu_core::backend_tests! {
 fn bad_coefficients_are_refused() {
     let mesh = square();
     let (plan, mut operator) = operator::<f64>(&Backend::cpu(), &mesh, Scheme::default());
-    assert!(matches!(operator.set_diffusivity(0, -1.0), Err(Error::Value { value: -1.0, .. })));
-    assert!(matches!(operator.set_diffusivity(1, 1.0), Err(Error::Index { index: 1, .. })));
-    assert!(matches!(operator.set_source(0, vec![1.0]), Err(Error::Length { expected: 9, .. })));
-    assert!(matches!(operator.set_mass_flux(&mesh, &[f64::NAN; 24]), Err(Error::Value { .. })));
+    assert_matches!(operator.set_diffusivity(0, -1.0), Err(Error::Value { value: -1.0, .. }));
+    assert_matches!(operator.set_diffusivity(1, 1.0), Err(Error::Index { index: 1, .. }));
+    assert_matches!(operator.set_source(0, vec![1.0]), Err(Error::Length { expected: 9, .. }));
+    assert_matches!(operator.set_mass_flux(&mesh, &[f64::NAN; 24]), Err(Error::Value { .. }));
     let blend = with(Convection::Blend { linear: 1.5, clamped: false });
-    assert!(matches!(Operator::new(&plan, blend, 1), Err(Error::Value { value: 1.5, .. })));
-    assert!(matches!(plan.zeros(usize::MAX), Err(Error::TooLarge { .. })));
+    assert_matches!(Operator::new(&plan, blend, 1), Err(Error::Value { value: 1.5, .. }));
+    assert_matches!(plan.zeros(usize::MAX), Err(Error::TooLarge { .. }));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Matrices, multigrid and Krylov methods.
 
+use std::assert_matches;
+
 use fvm::{
     Backend, Block, Condition, Convection, Correction, Error, Krylov, Matrix, Method, Multigrid,
     Scheme, Shape, Tolerance,
@@ -89,7 +91,7 @@ gpu_core::backend_tests! {
         let empty = Matrix::new(backend, &[0], &[], &[]).unwrap();
         assert_eq!(recover(backend, &empty, Method::ConjugateGradient, &[]), (Vec::new(), 0));
         let foreign = Multigrid::new(&matrix).unwrap().refresh(&empty);
-        assert!(matches!(foreign, Err(Error::ForeignMatrix)));
+        assert_matches!(foreign, Err(Error::ForeignMatrix));
         assert!(Matrix::new(backend, &[0, 1], &[1], &[1.0]).is_err());
     }
 

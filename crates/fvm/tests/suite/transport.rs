@@ -1,5 +1,6 @@
 //! Steady and transient solutions against exact ones.
 
+use std::assert_matches;
 use std::f64::consts::PI;
 
 use fvm::{
@@ -137,7 +138,7 @@ gpu_core::backend_tests! {
         plate.set_field(&[0.0; 256]).unwrap();
         assert_close(&steady(&mut plate, &mesh)[248..249], &[350.0], 1e-5, "the island");
         plate.operator().set_diffusivity(0, sample(&mesh, |p| if good(p) { 1e20 } else { 1.0 })).unwrap();
-        assert!(matches!(plate.solve_steady(&mesh, |_| ()), Err(Error::Contrast(1e20))));
+        assert_matches!(plate.solve_steady(&mesh, |_| ()), Err(Error::Contrast(1e20)));
     }
 
     fn a_step_balances_what_a_very_good_conductor_stores(backend) {
@@ -162,7 +163,7 @@ gpu_core::backend_tests! {
         };
         assert_close(&[solve(0.5).unwrap()], &[0.5 * 2.0_f64.exp_m1() - 1.0], 1e-2, "the inlet");
         for gamma in [0.01, 1e-3, 0.0] {
-            assert!(matches!(solve(gamma), Err(Error::Undetermined(inflow)) if inflow.groups == ["xmin"]));
+            assert_matches!(solve(gamma), Err(Error::Undetermined(inflow)) if inflow.groups == ["xmin"]);
         }
     }
 
@@ -210,12 +211,12 @@ gpu_core::backend_tests! {
             let mass = mesh.mass_flux(|[x, y, _]| [(1.0 + x) * y * (1.0 - y), 0.0, 0.0]);
             let mass = conservative_flux(&plan, &mesh, &mass).unwrap();
             channel.operator().set_mass_flux(&mesh, &mass).unwrap();
-            assert!(matches!(channel.solve_steady(&mesh, |_| ()), Err(Error::Undetermined(_))));
+            assert_matches!(channel.solve_steady(&mesh, |_| ()), Err(Error::Undetermined(_)));
             channel.operator().set_boundary(&mesh, 0, "xmin", Condition::Value(1.0)).unwrap();
             channel.set_field(&vec![0.0; mesh.cells()]).unwrap();
             assert_close(&steady(&mut channel, &mesh), &vec![1.0; mesh.cells()], 1e-7, shape);
             let blocked = mesh.mass_flux(|[x, ..]| [1.0 - x, 0.0, 0.0]);
-            assert!(matches!(conservative_flux(&plan, &mesh, &blocked), Err(Error::NoOutlet { .. })));
+            assert_matches!(conservative_flux(&plan, &mesh, &blocked), Err(Error::NoOutlet { .. }));
         }
     }
 
@@ -299,7 +300,7 @@ gpu_core::backend_tests! {
         mesh.join_periodic("xmin", "xmax").unwrap();
         let (mut body, wave) = (conduction(backend, &mesh, 1.0), |[x, ..]: [f64; 3]| (2.0 * PI * x).sin());
         body.operator().set_source(0, 1.0).unwrap();
-        assert!(matches!(body.solve_steady(&mesh, |_| ()), Err(Error::Unbalanced { .. })));
+        assert_matches!(body.solve_steady(&mesh, |_| ()), Err(Error::Unbalanced { .. }));
         body.operator().set_source(0, sample(&mesh, |p| 4.0 * PI * PI * wave(p))).unwrap();
         body.set_field(&[7.0; 120]).unwrap();
         body.solve_steady(&mesh, |_| ()).unwrap();

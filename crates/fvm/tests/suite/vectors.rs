@@ -1,5 +1,7 @@
 //! Field arithmetic, reductions and the sparse product.
 
+use std::assert_matches;
+
 use fvm::{Backend, Csr, Error, Plan, Real, Reducer, Shape};
 use rand::RngExt;
 
@@ -69,14 +71,14 @@ gpu_core::backend_tests! {
     fn malformed_matrices_are_refused(backend) {
         let new =
             |starts: &[u32], columns: &[u32]| Csr::new(backend, 2, starts, columns, &[1.0, 2.0]);
-        assert!(matches!(new(&[], &[0, 1]), Err(Error::RowStart { row: 0 })));
-        assert!(matches!(new(&[0, 3, 2], &[0, 1]), Err(Error::RowStart { row: 2 })));
-        assert!(matches!(new(&[0, 3], &[0, 1]), Err(Error::Length { .. })));
-        assert!(matches!(new(&[0, 2], &[0, 2]), Err(Error::Index { index: 2, .. })));
+        assert_matches!(new(&[], &[0, 1]), Err(Error::RowStart { row: 0 }));
+        assert_matches!(new(&[0, 3, 2], &[0, 1]), Err(Error::RowStart { row: 2 }));
+        assert_matches!(new(&[0, 3], &[0, 1]), Err(Error::Length { .. }));
+        assert_matches!(new(&[0, 2], &[0, 2]), Err(Error::Index { index: 2, .. }));
         let (x, mut y) = (backend.zeros("x", 1).unwrap(), backend.zeros("y", 1).unwrap());
-        assert!(matches!(
+        assert_matches!(
             new(&[0, 2], &[0, 1]).unwrap().multiply(&x, &mut y),
             Err(Error::Length { .. })
-        ));
+        );
     }
 }

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use gpu_core::{Backend, Error, Reducer, backend_tests};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
@@ -79,12 +81,12 @@ backend_tests! {
         let keep = backend.zeros("keep", 2).unwrap();
         let dot = Reducer::new(backend).unwrap().dot(&a, &b).map(drop);
         for result in [a.axpy(1.0, &b), a.copy_from(&b), a.write(&[0.0]), a.mask(&keep), dot] {
-            assert!(matches!(result, Err(Error::LengthMismatch { .. })));
+            assert_matches!(result, Err(Error::LengthMismatch { .. }));
         }
-        assert!(matches!(backend.zeros::<u64>("wraps", (1 << 61) + 1), Err(Error::SizeOverflow { .. })));
-        assert!(matches!(backend.zeros::<u8>("huge", 1 << 60), Err(Error::OutOfMemory(_))));
+        assert_matches!(backend.zeros::<u64>("wraps", (1 << 61) + 1), Err(Error::SizeOverflow { .. }));
+        assert_matches!(backend.zeros::<u8>("huge", 1 << 60), Err(Error::OutOfMemory(_)));
         let limited = backend.clone().with_memory_limit(Some(100));
-        assert!(matches!(limited.zeros::<u8>("over", 101), Err(Error::OutOfMemory(_))));
+        assert_matches!(limited.zeros::<u8>("over", 101), Err(Error::OutOfMemory(_)));
     }
 }
 
@@ -93,6 +95,6 @@ backend_tests! {
 fn cuda_and_cpu_arrays_do_not_mix() {
     let mut device = gpu_core::testing::cuda().zeros::<f32>("device", 1).unwrap();
     let mut host = Backend::cpu().zeros("host", 1).unwrap();
-    assert!(matches!(device.axpy(1.0, &host), Err(Error::WrongBackend { .. })));
-    assert!(matches!(host.copy_from(&device), Err(Error::WrongBackend { .. })));
+    assert_matches!(device.axpy(1.0, &host), Err(Error::WrongBackend { .. }));
+    assert_matches!(host.copy_from(&device), Err(Error::WrongBackend { .. }));
 }

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use gpu_core::{Backend, Device, Error, HAS_KERNELS, Job, Options, Reason, Request, backend_tests};
 
 use crate::{isolated, logged};
@@ -20,17 +22,14 @@ fn requests_are_parsed() {
 #[test]
 fn the_cpu_refuses_more_memory_than_the_machine_has() {
     assert!(Backend::cpu().check_memory("little", 1 << 20).is_ok());
-    assert!(matches!(
-        Backend::cpu().check_memory("a petabyte", 1 << 50),
-        Err(Error::OutOfMemory(_))
-    ));
+    assert_matches!(Backend::cpu().check_memory("a petabyte", 1 << 50), Err(Error::OutOfMemory(_)));
 }
 
 fn assert_no_gpu() {
     assert_eq!(Device::count(), 0);
     let auto = select(Request::Auto, LONG).unwrap();
     assert_eq!(auto.to_string(), "cpu");
-    assert!(matches!(auto.reason(), Reason::NoGpu(Error::Unavailable(_))));
+    assert_matches!(auto.reason(), Reason::NoGpu(Error::Unavailable(_)));
     assert!(select(Request::Cuda(0), LONG).unwrap_err().to_string().starts_with("no usable GPU"));
 }
 
@@ -79,16 +78,16 @@ fn a_build_without_kernels_warns_once_beside_a_gpu() {
 fn cuda_is_chosen_only_for_jobs_that_fit_and_repay_it() {
     let auto = |job| select(Request::Auto, job).unwrap();
     assert_eq!(auto(LONG).to_string(), "cuda:0");
-    assert!(matches!(auto(Job { cpu_seconds: 1e-3, ..LONG }).reason(), Reason::TooSmall));
-    assert!(matches!(
+    assert_matches!(auto(Job { cpu_seconds: 1e-3, ..LONG }).reason(), Reason::TooSmall);
+    assert_matches!(
         auto(Job { device_bytes: 1 << 50, ..LONG }).reason(),
         Reason::DoesNotFit { .. }
-    ));
+    );
     let limited =
         Backend::select(&Options { request: Request::Auto, memory_limit: Some(9) }, LONG).unwrap();
-    assert!(matches!(limited.reason(), Reason::DoesNotFit { available: 9, .. }));
+    assert_matches!(limited.reason(), Reason::DoesNotFit { available: 9, .. });
     assert!(limited.stream().is_none());
-    assert!(matches!(select(Request::Cuda(999), LONG), Err(Error::Unavailable(_))));
+    assert_matches!(select(Request::Cuda(999), LONG), Err(Error::Unavailable(_)));
 }
 
 backend_tests! {

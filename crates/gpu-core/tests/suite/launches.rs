@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use gpu_core::{Buffer, Device, Error, Grid, Kernel, Stream};
 
 use crate::{isolated, stream};
@@ -31,22 +33,19 @@ fn cuda_launches_are_checked() {
     store(&stream, Grid::covering(0, 256), &mut out, 1).unwrap();
     assert_eq!(stream.to_vec(&out).unwrap(), [0]);
     for grid in [Grid::blocks((1 << 32) + 1, 1), ONE.rows(65_536)] {
-        assert!(matches!(store(&stream, grid, &mut out, 1), Err(Error::GridTooLarge { .. })));
+        assert_matches!(store(&stream, grid, &mut out, 1), Err(Error::GridTooLarge { .. }));
     }
-    assert!(matches!(
-        store(&stream, ONE.shared_bytes(1 << 30), &mut out, 1),
-        Err(Error::Driver(_))
-    ));
+    assert_matches!(store(&stream, ONE.shared_bytes(1 << 30), &mut out, 1), Err(Error::Driver(_)));
     let foreign = store(&crate::stream(), ONE, &mut out, 1);
-    assert!(matches!(foreign, Err(Error::WrongDevice { label: "out" })));
+    assert_matches!(foreign, Err(Error::WrongDevice { label: "out" }));
 
     let mistyped = kernel::<u64>(stream.device());
     // SAFETY: the launch is refused.
     let refused = unsafe { stream.launch(&mistyped, ONE, |_| 0) };
-    assert!(matches!(refused, Err(Error::WrongParams { expected: 16, given: 8, .. })));
+    assert_matches!(refused, Err(Error::WrongParams { expected: 16, given: 8, .. }));
 
     let bad = stream.device().compile(&STORE.replace("ret;", "oops;"));
-    assert!(matches!(bad, Err(Error::BadPtx { log, .. }) if log.contains("oops")));
+    assert_matches!(bad, Err(Error::BadPtx { log, .. }) if log.contains("oops"));
 
     store(&stream, ONE.shared_bytes(stream.device().info().max_shared_bytes), &mut out, 42)
         .unwrap();
@@ -112,10 +111,10 @@ fn cuda_fault_loses_the_device_and_gives_no_result() {
     // SAFETY: not safe for the device, on purpose; this process exists to see it fault.
     unsafe { stream.launch(&kernel, ONE, |_| StoreParams { out: std::ptr::null_mut(), value: 1 }) }
         .unwrap();
-    assert!(matches!(stream.to_vec(&out), Err(Error::DeviceLost { ordinal: 0, .. })));
-    assert!(matches!(stream.zeros::<u8>("later", 1), Err(Error::DeviceLost { .. })));
+    assert_matches!(stream.to_vec(&out), Err(Error::DeviceLost { ordinal: 0, .. }));
+    assert_matches!(stream.zeros::<u8>("later", 1), Err(Error::DeviceLost { .. }));
     let device = stream.device().clone();
     drop((out, kernel, stream));
     assert_eq!(device.memory().live, 0);
-    assert!(matches!(Device::open(0), Err(Error::DeviceLost { .. })));
+    assert_matches!(Device::open(0), Err(Error::DeviceLost { .. }));
 }

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use gpu_core::{Error, Pinned, Staging, View, ViewMut};
 
 use crate::stream;
@@ -64,22 +66,22 @@ fn cuda_transfers_check_lengths_and_are_counted() {
     let stream = stream();
     let mut buffer = stream.buffer_from("buffer", &[1u32, 2, 3]).unwrap();
     for len in [2, 4] {
-        assert!(matches!(
+        assert_matches!(
             stream.download(&buffer, &mut vec![0; len]),
             Err(Error::LengthMismatch { .. })
-        ));
-        assert!(matches!(
+        );
+        assert_matches!(
             stream.upload(&vec![0; len], &mut buffer),
             Err(Error::LengthMismatch { .. })
-        ));
+        );
     }
-    assert!(matches!(buffer.slice(2..4), Err(Error::OutOfRange { .. })));
-    assert!(matches!(buffer.slice(..=usize::MAX), Err(Error::OutOfRange { .. })));
-    assert!(matches!(crate::stream().to_vec(&buffer), Err(Error::WrongDevice { .. })));
-    assert!(matches!(
+    assert_matches!(buffer.slice(2..4), Err(Error::OutOfRange { .. }));
+    assert_matches!(buffer.slice(..=usize::MAX), Err(Error::OutOfRange { .. }));
+    assert_matches!(crate::stream().to_vec(&buffer), Err(Error::WrongDevice { .. }));
+    assert_matches!(
         Pinned::<u64>::zeros(stream.device(), (1 << 61) + 1),
         Err(Error::SizeOverflow { .. })
-    ));
+    );
     assert_eq!(stream.to_vec(buffer.slice(1..).unwrap()).unwrap(), [2, 3]);
     let counters = stream.device().counters();
     assert_eq!(
@@ -99,7 +101,7 @@ fn cuda_borrows_another_owners_memory() {
     unsafe {
         ours.fill(ViewMut::from_raw(ours.device(), pointer.add(1), 2).unwrap(), 9).unwrap();
         for bad in [[0u32; 2].as_ptr(), pointer.byte_add(1), std::ptr::null()] {
-            assert!(matches!(View::from_raw(ours.device(), bad, 2), Err(Error::BadPointer { .. })));
+            assert_matches!(View::from_raw(ours.device(), bad, 2), Err(Error::BadPointer { .. }));
         }
     }
     ours.synchronize().unwrap();

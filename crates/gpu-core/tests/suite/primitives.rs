@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use gpu_core::{Error, Scan, Sort, Stream};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
@@ -59,7 +61,7 @@ fn cuda_sort_refuses_more_than_its_capacity() {
     let (mut keys, mut values) =
         (stream.zeros("keys", 3).unwrap(), stream.zeros("values", 3).unwrap());
     let sorted = Sort::new(&stream, 2).unwrap().pairs(&stream, &mut keys, &mut values, 0..8);
-    assert!(matches!(sorted, Err(Error::TooLong { len: 3, limit: 2, .. })));
+    assert_matches!(sorted, Err(Error::TooLong { len: 3, limit: 2, .. }));
 }
 
 #[test]

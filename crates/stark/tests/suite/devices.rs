@@ -1,5 +1,7 @@
 //! What only a GPU has: where columns live, and how much memory a proof takes.
 
+use std::assert_matches;
+
 use gpu_core::Pinned;
 use gpu_core::testing::cuda;
 use stark::workloads::Workload;
@@ -37,12 +39,12 @@ fn cuda_columns_may_be_pinned_resident_or_mixed() {
     for foreign in [Backend::cpu(), cuda()] {
         let error =
             crate::prover(&foreign, workload, &QUICK).commit(1, resident.clone()).unwrap_err();
-        assert!(matches!(
+        assert_matches!(
             error,
             Error::Backend(
                 gpu_core::Error::WrongBackend { .. } | gpu_core::Error::WrongDevice { .. }
             )
-        ));
+        );
     }
 }
 

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use stark::stwo::core::Fraction;
 use stark::stwo::core::fields::FieldExpOps;
 use stark::stwo_constraint_framework::logup::LookupElements;
@@ -52,22 +54,22 @@ fn airs_beyond_the_protocol_are_refused_at_once() {
     let layout = |air| Layout::new(&[&component(air)]);
     assert!(layout(Air::Power(3, 1)).is_ok());
     for declared in [1, 2] {
-        assert!(matches!(
+        assert_matches!(
             layout(Air::Power(5, declared)),
             Err(Error::Degree { constraint: 1, degree: 5, .. })
-        ));
+        );
     }
-    assert!(matches!(
+    assert_matches!(
         layout(Air::Power(2, 2)),
         Err(Error::DegreeBound { declared: 6, needed: 5, .. })
-    ));
+    );
 
-    assert!(matches!(Layout::new(&[]), Err(Error::NoComponents)));
+    assert_matches!(Layout::new(&[]), Err(Error::NoComponents));
     for (log_rows, columns) in [(0, 8), (30, 8), (64, 8), (4, 1), (4, usize::MAX)] {
-        assert!(matches!(
+        assert_matches!(
             Workload::WideFibonacci { log_rows, columns }.layout(),
             Err(Error::Setting { .. })
-        ));
+        );
     }
 }
 
@@ -78,25 +80,25 @@ fn components_must_share_an_allocator_and_keep_its_order() {
         [(); 2].map(|()| FrameworkComponent::new(allocator, Air::Power(2, 1), QM31::default()));
     assert_eq!(Layout::new(&[&first, &second]).unwrap().trees()[1], [4, 4]);
     let overlapping = Layout::new(&[&first, &component(Air::Power(2, 1))]);
-    assert!(matches!(
+    assert_matches!(
         overlapping,
         Err(Error::Misplaced { component: 1, tree: 1, found: 0, expected: 1 })
-    ));
-    assert!(matches!(Layout::new(&[&second, &first]), Err(Error::Misplaced { component: 0, .. })));
-    assert!(matches!(Layout::new(&[&second]), Err(Error::Misplaced { component: 0, .. })));
+    );
+    assert_matches!(Layout::new(&[&second, &first]), Err(Error::Misplaced { component: 0, .. }));
+    assert_matches!(Layout::new(&[&second]), Err(Error::Misplaced { component: 0, .. }));
 }
 
 #[test]
 fn configurations_are_checked_against_the_layout() {
     let resolve = |config| FIBONACCI.layout().unwrap().resolve(&config);
-    assert!(matches!(
+    assert_matches!(
         resolve(Config { lifting: Lifting::To(6), ..QUICK }),
         Err(Error::LiftingTooSmall { given: 6, needed: 7 })
-    ));
-    assert!(matches!(
+    );
+    assert_matches!(
         resolve(Config { fold_step: 4, log_last_layer: 3, ..QUICK }),
         Err(Error::TraceTooShort { .. })
-    ));
+    );
     let beyond = [
         Config { pow_bits: 33, ..QUICK },
         Config { queries: 0, ..QUICK },
@@ -112,11 +114,11 @@ gpu_core::backend_tests! {
     fn bad_columns_are_named(backend) {
         let good = FIBONACCI.trace().unwrap();
         let mut prover = prover(backend, FIBONACCI, &QUICK);
-        assert!(matches!(prover.commit(1, &good[1..]), Err(Error::ColumnCount { tree: 1, found: 7, expected: 8 })));
-        assert!(matches!(prover.commit(2, &good), Err(Error::TreeCount { .. })));
+        assert_matches!(prover.commit(1, &good[1..]), Err(Error::ColumnCount { tree: 1, found: 7, expected: 8 }));
+        assert_matches!(prover.commit(2, &good), Err(Error::TreeCount { .. }));
         let mut ragged = good.clone();
         ragged[4].pop();
-        assert!(matches!(prover.commit(1, &ragged), Err(Error::ColumnLength { column: 4, found: 63, expected: 64, .. })));
+        assert_matches!(prover.commit(1, &ragged), Err(Error::ColumnLength { column: 4, found: 63, expected: 64, .. }));
 
         for log_rows in [6, 13] {
             let workload = Workload::Lookup { log_rows, log_table: 3 };
@@ -134,9 +136,9 @@ gpu_core::backend_tests! {
         let (empty, trace) = (prover.commit(0, NO_COLUMNS).unwrap(), prover.commit(1, &columns).unwrap());
         let other = Prover::new(backend, &layout, &Config { log_blowup: 2, ..QUICK }).unwrap().commit(1, &columns).unwrap();
         let mut prove = |trees: &[_]| prover.prove(&[&component], trees, &mut Blake2sChannel::default());
-        assert!(matches!(prove(&[&trace]), Err(Error::TreeCount { found: 1, expected: 2 })));
-        assert!(matches!(prove(&[&trace, &empty]), Err(Error::ForeignTree { tree: 0 })));
-        assert!(matches!(prove(&[&empty, &other]), Err(Error::ForeignTree { tree: 1 })));
+        assert_matches!(prove(&[&trace]), Err(Error::TreeCount { found: 1, expected: 2 }));
+        assert_matches!(prove(&[&trace, &empty]), Err(Error::ForeignTree { tree: 0 }));
+        assert_matches!(prove(&[&empty, &other]), Err(Error::ForeignTree { tree: 1 }));
         assert_eq!(encode(prove(&[&empty, &trace])), encode(prove(&[&empty, &trace])), "trees can be reused");
     }
 
@@ -169,13 +171,13 @@ gpu_core::backend_tests! {
         let workload = Workload::Lookup { log_rows: 5, log_table: 3 };
         let mut trace = workload.trace().unwrap();
         trace[3][2] += M31(1);
-        assert!(matches!(workload.prove(&mut prover(backend, workload, &QUICK), &trace), Err(Error::Unbalanced { .. })));
+        assert_matches!(workload.prove(&mut prover(backend, workload, &QUICK), &trace), Err(Error::Unbalanced { .. }));
     }
 
     fn a_proof_that_the_verifier_would_refuse_is_not_returned(backend) {
         let (workload, config) = (Workload::Lookup { log_rows: 10, log_table: 5 }, Config { pow_bits: 8, queries: 80, ..QUICK });
         let mut unlifted = prover(backend, workload, &Config { lifting: Lifting::None, ..config });
-        assert!(matches!(workload.prove(&mut unlifted, &workload.trace().unwrap()), Err(Error::LiftingNeeded { tree: 0, needed: 11 })));
+        assert_matches!(workload.prove(&mut unlifted, &workload.trace().unwrap()), Err(Error::LiftingNeeded { tree: 0, needed: 11 }));
         workload.verify(backend, &config, crate::prove(backend, workload, &config)).unwrap();
     }
 
@@ -183,7 +185,7 @@ gpu_core::backend_tests! {
         let layout = Workload::WideFibonacci { log_rows: 22, columns: 100 }.layout().unwrap();
         let needed = layout.memory(&Config::default()).unwrap();
         let error = Prover::new(&backend.clone().with_memory_limit(Some(1 << 30)), &layout, &Config::default()).unwrap_err();
-        assert!(matches!(error, Error::Backend(gpu_core::Error::OutOfMemory(error)) if error.requested == needed));
+        assert_matches!(error, Error::Backend(gpu_core::Error::OutOfMemory(error)) if error.requested == needed);
     }
 }
 

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 use stark::workloads::Workload;
@@ -33,10 +35,10 @@ fn every_truncation_and_every_changed_byte_is_rejected() {
             assert!(rejects(workload, &config, decode_proof(&changed)), "byte {index}");
         }
     }
-    assert!(matches!(
+    assert_matches!(
         decode_proof(&vec![0; MAX_PROOF_BYTES + 1]),
         Err(Error::Rejected(Rejection::TooLarge))
-    ));
+    );
 }
 
 #[test]
@@ -98,7 +100,7 @@ fn repeated_openings_of_a_low_tree_must_agree() {
 fn the_configuration_and_statement_come_from_the_caller() {
     let proof = prove(&Backend::cpu(), FIBONACCI, &QUICK);
     let error = FIBONACCI.verify(&Backend::cpu(), &Config::default(), proof.clone());
-    assert!(matches!(error, Err(Error::Rejected(Rejection::Config))));
+    assert_matches!(error, Err(Error::Rejected(Rejection::Config)));
     for (log_rows, columns) in [(5, 8), (7, 8), (6, 9)] {
         assert!(rejects(Workload::WideFibonacci { log_rows, columns }, &QUICK, Ok(proof.clone())));
     }
@@ -107,5 +109,5 @@ fn the_configuration_and_statement_come_from_the_caller() {
         &QUICK,
         prove(&Backend::cpu(), LOOKUP, &QUICK),
     );
-    assert!(matches!(other_table, Err(Error::Rejected(Rejection::Preprocessed))));
+    assert_matches!(other_table, Err(Error::Rejected(Rejection::Preprocessed)));
 }

@@ -1,5 +1,7 @@
 //! What the case file binds, and what it is independent of.
 
+use std::assert_matches;
+
 use gpu_core::Backend;
 use serde_json::{Value, json};
 use tracedebug::{Analyzer, Claim, Error, Event, Mismatch, Parameters, Profile, sample_events};
@@ -130,6 +132,6 @@ fn edits_to_the_file_are_named() {
 fn other_files_and_versions_are_refused() {
     let mut case = sample_case();
     case["version"] = json!(2);
-    assert!(matches!(verify(&case, &[]), Err(Error::CaseFormat { version: 2, .. })));
-    assert!(matches!(verify(&json!([1]), &[]), Err(Error::NotACaseFile(_))));
+    assert_matches!(verify(&case, &[]), Err(Error::CaseFormat { version: 2, .. }));
+    assert_matches!(verify(&json!([1]), &[]), Err(Error::NotACaseFile(_)));
 }

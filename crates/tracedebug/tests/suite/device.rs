@@ -1,5 +1,7 @@
 //! Memory, transfers and repeatability.
 
+use std::assert_matches;
+
 use gpu_core::testing::cuda;
 use tracedebug::{Analyzer, Error, Parameters, Profile, sample_events};
 
@@ -10,7 +12,7 @@ gpu_core::backend_tests! {
         let mut analyzer = Analyzer::new(&backend.clone().with_memory_limit(Some(200_000))).unwrap();
         for too_many in [sample_events(16, 128, 10_000), sample_events(16, 128, 2000)] {
             let refused = analyzer.analyze(&too_many, &Parameters::default());
-            assert!(matches!(refused, Err(Error::Backend(gpu_core::Error::OutOfMemory(_)))));
+            assert_matches!(refused, Err(Error::Backend(gpu_core::Error::OutOfMemory(_))));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The learned pipeline's case file, and its windows against a direct count.
 
+use std::assert_matches;
 use std::collections::BTreeMap;
 
 use gpu_core::Backend;
@@ -110,7 +111,7 @@ gpu_core::backend_tests! {
     fn too_small_a_budget_for_a_diagnosis_is_a_typed_error(backend) {
         let mut analyzer = Analyzer::new(&backend.clone().with_memory_limit(Some(200_000))).unwrap();
         let refused = analyzer.diagnose(&read(&[SHOP.csv(0..400, healthy)]), None, &Settings::default());
-        assert!(matches!(refused, Err(Error::Backend(gpu_core::Error::OutOfMemory(_)))));
+        assert_matches!(refused, Err(Error::Backend(gpu_core::Error::OutOfMemory(_))));
     }
 }
 

@@ -1,5 +1,6 @@
 //! The stages against the reference, and against the published results of the classic pipeline.
 
+use std::assert_matches;
 use std::collections::BTreeSet;
 
 use gpu_core::Backend;
@@ -148,13 +149,13 @@ gpu_core::backend_tests! {
         assert_eq!(peaks, [36_800 << 16, (YEAR_MS as i64 - 1) << 16]);
         let longer = [event(0, 0, YEAR_MS * MILLISECOND + 1)];
         let refused = Analyzer::new(backend).unwrap().analyze(&longer, &Parameters::default());
-        assert!(matches!(refused, Err(Error::LatencyTooLong { latency_ns }) if latency_ns == longer[0].latency_ns));
+        assert_matches!(refused, Err(Error::LatencyTooLong { latency_ns }) if latency_ns == longer[0].latency_ns);
     }
 
     fn large_sum_of_latencies_is_refused_before_it_overflows(backend) {
         let events: Vec<_> = (0..600_000).map(|i| event(0, i, 365 * 86_400 * SECOND)).collect();
         let refused = Analyzer::new(backend).unwrap().analyze(&events, &Parameters::default());
-        assert!(matches!(refused, Err(Error::TotalLatencyTooLong)));
+        assert_matches!(refused, Err(Error::TotalLatencyTooLong));
     }
 
     fn a_lone_entity_can_have_episodes(backend) {
@@ -173,7 +174,7 @@ gpu_core::backend_tests! {
     fn zero_window_is_refused(backend) {
         let parameters = Parameters { window_ms: 0, ..Parameters::default() };
         let refused = Analyzer::new(backend).unwrap().analyze(&[event(0, 0, 0)], &parameters);
-        assert!(matches!(refused, Err(Error::ZeroWindow)));
+        assert_matches!(refused, Err(Error::ZeroWindow));
     }
 
     fn inputs_of_a_batch_are_independent(backend) {

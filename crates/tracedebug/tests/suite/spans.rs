@@ -1,5 +1,6 @@
 //! Reading CSV, linking spans, and self time.
 
+use std::assert_matches;
 use std::fmt::Write;
 
 use gpu_core::Backend;
@@ -264,6 +265,6 @@ fn limits_stop_the_reading() {
     assert!(refusal(format!("{HEADER}{}", rows(|i| i))).contains("more services than the limit"));
     let reader = Reader::new().with_memory_limit(Some(1 << 20));
     let refused = reader.read(format!("{HEADER}{}", rows(|_| 0)).as_bytes());
-    assert!(matches!(refused, Err(tracedebug::Error::Backend(gpu_core::Error::OutOfMemory(_)))));
-    assert!(matches!(reader.finish(), Err(tracedebug::Error::Incomplete)));
+    assert_matches!(refused, Err(tracedebug::Error::Backend(gpu_core::Error::OutOfMemory(_))));
+    assert_matches!(reader.finish(), Err(tracedebug::Error::Incomplete));
 }
