@@ -50,8 +50,11 @@ struct Measured {
     peer_ms: Option<f64>,
 }
 
-/// To `digits` significant digits, or whole, with commas between thousands.
+/// To `digits` significant digits, or whole, with commas between thousands. Zero leaves the cell empty.
 fn figure(value: f64, digits: i32) -> String {
+    if value == 0.0 {
+        return String::new();
+    }
     let decimals = (digits - 1 - value.log10().floor() as i32).clamp(0, 9) as usize;
     let mut text = format!("{value:.decimals$}");
     let whole = text.find('.').unwrap_or(text.len());
@@ -86,7 +89,7 @@ fn row(line: &str, section: &str, results: &[Measured]) -> Option<Result<String>
         let ratio = number(&peer).map(|peer| peer / found.ms).map_or(String::new(), |ratio| {
             bold_if(number(wanted).is_some_and(|wanted| ratio < wanted), figure(ratio, 2))
         });
-        let bytes = found.peak_bytes.filter(|&bytes| bytes > 0 && name.contains("/gpu/"));
+        let bytes = found.peak_bytes.filter(|_| name.contains("/gpu/"));
         let megabytes = bytes.map_or(String::new(), |bytes| figure(bytes as f64 / 1e6, 2));
         let cells = [case, &ms, goal, floor, &megabytes, &peer, &ratio, wanted];
         format!("| {} |", cells.join(" | ")).replace("  ", " ")
@@ -97,11 +100,10 @@ fn job_row(job: &Value) -> String {
     let time = |column: usize| job[JOB_COLUMNS[column].0].as_f64().unwrap_or(f64::NAN);
     let best = time(0).min(time(1));
     let slow = time(2) > (SLOW_AUTO.0 * best).max(best + SLOW_AUTO.1);
-    let cells =
-        JOB_COLUMNS.map(|(key, unit)| match job[key].as_f64().filter(|&value| value > 0.0) {
-            Some(value) => bold_if(slow && key == "binary_auto_ms", figure(value / unit, 2)),
-            None => String::new(),
-        });
+    let cells = JOB_COLUMNS.map(|(key, unit)| match job[key].as_f64() {
+        Some(value) => bold_if(slow && key == "binary_auto_ms", figure(value / unit, 2)),
+        None => String::new(),
+    });
     let name = job["case"].as_str().unwrap_or_default().replace("/job/", "/");
     format!("\n| `{name}` | {} |", cells.join(" | ")).replace("  ", " ")
 }
