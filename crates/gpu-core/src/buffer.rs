@@ -59,7 +59,12 @@ impl Stream {
                 match unsafe {
                     cu!(
                         device.context(),
-                        cuMemAllocFromPoolAsync(&mut address, bytes, device.pool(), stream)
+                        cuMemAllocFromPoolAsync(
+                            &mut address,
+                            bytes,
+                            device.pool().handle(),
+                            stream
+                        )
                     )
                 } {
                     Err(error) if error.is(sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY) => {

@@ -1,23 +1,23 @@
 //! An open GPU, with its memory pool and its books.
 
+use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::{fmt, ptr};
 
-use crate::driver::{Context, Handle, cu, driver, sys};
+use crate::driver::{Context, cu, driver};
 use crate::ledger::Ledger;
+use crate::pool::Pool;
 use crate::{Counters, DeviceInfo, Error, HAS_KERNELS, Memory, Result, Unavailable, gpu, lock};
 
 /// An open GPU. Clones share one memory pool, budget and set of counters.
 ///
 /// Opening a GPU twice gives two devices that are accounted for separately and refuse each
-/// other's buffers.
+/// other's buffers. The last handle to go waits for the device's queued work, and gives its memory back.
 #[derive(Clone)]
 pub struct Device(Arc<Shared>);
 
 struct Shared {
     context: &'static Context,
-    /// A pool of our own, so that the host program's default pool keeps its settings.
-    pool: Handle<sys::CUmemPoolHandle_st>,
+    pool: Pool,
     ledger: Mutex<Ledger>,
 }
 
@@ -39,28 +39,7 @@ impl Device {
             }
             other => other,
         })?;
-        let properties = sys::CUmemPoolProps {
-            allocType: sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
-            handleTypes: sys::CUmemAllocationHandleType::CU_MEM_HANDLE_TYPE_NONE,
-            location: sys::CUmemLocation {
-                type_: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE,
-                id: ordinal as i32,
-            },
-            win32SecurityAttributes: ptr::null_mut(),
-            maxSize: 0,
-            reserved: [0; _],
-        };
-        let mut pool = ptr::null_mut();
-        // SAFETY: both pointers are to live locals.
-        unsafe { cu!(context, cuMemPoolCreate(&mut pool, &properties)) }?;
-        let device =
-            Self(Arc::new(Shared { context, pool: Handle(pool), ledger: Mutex::default() }));
-        // By default a pool gives its memory back at each synchronisation, and reallocating is slow.
-        let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
-        let mut never = u64::MAX;
-        // SAFETY: this attribute is a u64.
-        unsafe { cu!(context, cuMemPoolSetAttribute(pool, threshold, (&raw mut never).cast())) }?;
-        Ok(device)
+        Ok(Self(Arc::new(Shared { context, pool: Pool::open(context)?, ledger: Mutex::default() })))
     }
 
     /// What this GPU is.
@@ -96,16 +75,7 @@ impl Device {
 
     /// Bytes taken from the GPU: those live, and those kept for reuse.
     pub fn reserved(&self) -> Result<u64> {
-        let attribute = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT;
-        let mut bytes = 0u64;
-        // SAFETY: this attribute is a u64.
-        unsafe {
-            cu!(
-                self.context(),
-                cuMemPoolGetAttribute(self.pool(), attribute, (&raw mut bytes).cast())
-            )
-        }?;
-        Ok(bytes)
+        self.pool().reserved()
     }
 
     /// Bytes that can still be allocated, within the budget and the GPU's free memory.
@@ -120,16 +90,15 @@ impl Device {
 
     /// Gives back the memory kept for reuse, so far as the streams that freed it were synchronised.
     pub fn trim(&self) -> Result<()> {
-        // SAFETY: the pool is live.
-        unsafe { cu!(self.context(), cuMemPoolTrimTo(self.pool(), 0)) }
+        self.pool().trim()
     }
 
     pub(crate) fn context(&self) -> &'static Context {
         self.0.context
     }
 
-    pub(crate) fn pool(&self) -> sys::CUmemoryPool {
-        self.0.pool.0
+    pub(crate) fn pool(&self) -> &Pool {
+        &self.0.pool
     }
 
     pub(crate) fn ledger(&self) -> MutexGuard<'_, Ledger> {
@@ -153,12 +122,5 @@ impl Eq for Device {}
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Device(cuda:{}, {})", self.info().ordinal, self.info().name)
-    }
-}
-
-impl Drop for Shared {
-    fn drop(&mut self) {
-        // SAFETY: every buffer holds its device, so none is left; the driver awaits queued frees.
-        let _ = unsafe { cu!(self.context, cuMemPoolDestroy(self.pool.0)) };
     }
 }

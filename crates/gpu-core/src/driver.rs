@@ -9,6 +9,7 @@ pub(crate) use cudarc::driver::sys;
 use sys::CUresult;
 
 use crate::kernel::Modules;
+use crate::pool::IdlePools;
 use crate::{DriverError, Error, Result, Unavailable, lock};
 
 const OLDEST_DRIVER: i32 = 12_000;
@@ -134,6 +135,7 @@ pub(crate) struct Context {
     fault: OnceLock<DriverError>,
     pub(crate) info: DeviceInfo,
     pub(crate) modules: Modules,
+    pub(crate) idle_pools: IdlePools,
 }
 
 static CONTEXTS: Mutex<BTreeMap<usize, &'static Context>> = Mutex::new(BTreeMap::new());
@@ -192,6 +194,7 @@ impl Context {
             fault: OnceLock::new(),
             info,
             modules: Modules::default(),
+            idle_pools: IdlePools::default(),
         })
     }
 

@@ -17,6 +17,7 @@ mod kernel;
 mod launch;
 mod ledger;
 mod pinned;
+mod pool;
 mod real;
 mod reducer;
 mod stage;

@@ -119,6 +119,9 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
+        if let Ok(end) = self.mark() {
+            self.device.pool().outlast(end);
+        }
         if self.owned {
             // SAFETY: this is the last use; the driver finishes queued work first.
             let _ = unsafe { cu!(self.device.context(), cuStreamDestroy_v2(self.handle.0)) };
@@ -138,6 +141,12 @@ impl Event {
     pub fn synchronize(&self) -> Result<()> {
         // SAFETY: the event is live.
         unsafe { cu!(self.context, cuEventSynchronize(self.handle.0)) }
+    }
+
+    pub(crate) fn is_pending(&self) -> bool {
+        // SAFETY: the event is live.
+        unsafe { cu!(self.context, cuEventQuery(self.handle.0)) }
+            .is_err_and(|error| error.is(sys::CUresult::CUDA_ERROR_NOT_READY))
     }
 
     /// Waits for both events, and gives the device's time from `start` to this one.

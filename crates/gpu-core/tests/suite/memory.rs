@@ -46,6 +46,22 @@ fn cuda_pool_keeps_freed_memory_until_trimmed() {
 
 #[test]
 #[ignore = "needs a GPU"]
+fn cuda_large_numbers_of_devices_may_close_with_work_queued() {
+    let cycle = |index: usize| {
+        let stream = stream();
+        assert_eq!(stream.device().reserved().unwrap(), 0, "a closed device left memory behind");
+        let mut values = stream.zeros::<u64>("values", 1 + index * 7919 % 100_000).unwrap();
+        stream.fill(&mut values, 1).unwrap();
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..16 {
+            scope.spawn(|| (0..200).for_each(cycle));
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn cuda_empty_inputs_work_and_move_nothing() {
     let stream = stream();
     let before = stream.device().counters();
