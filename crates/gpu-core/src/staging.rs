@@ -15,6 +15,8 @@ const SLOTS: usize = 3;
 const SLOT_BYTES: usize = 8 << 20;
 /// What one thread fills at a time.
 const PIECE_BYTES: usize = 64 << 10;
+/// One thread fills this much in the time that it takes to wake the others, about 0.1 ms.
+const SERIAL_BYTES: usize = 1 << 20;
 
 /// Moves ordinary host memory to and from the device at nearly the speed of the bus.
 ///
@@ -74,7 +76,7 @@ fn fill_pieces<T: Pod + Send>(
     fill: &(impl Fn(usize, &mut [T]) + Sync),
 ) {
     let piece = PIECE_BYTES / size_of::<T>();
-    if values.len() <= 2 * piece {
+    if size_of_val(values) <= SERIAL_BYTES {
         return fill(first, values);
     }
     values
