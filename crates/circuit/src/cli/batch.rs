@@ -9,7 +9,8 @@ use gpu_core::files;
 use rayon::prelude::*;
 
 use super::input::{Smoothing, Weighted, failure};
-use super::table::{Output, Table};
+use super::results::Output;
+use super::table::Table;
 
 /// Weights that are evaluated and written at a time, or a 64th of the memory limit's bytes if less.
 const CHUNK_WEIGHTS: u64 = 1 << 23;
@@ -90,11 +91,11 @@ fn narrow(weight: f64) -> Option<f32> {
 
 impl Job<'_> {
     /// Returns the number of rows whose Z is 0.
-    fn run<T: Real>(
+    fn run<T: Real + zmij::Float>(
         &self,
         plan: Plan,
         session: &Session,
-        convert: fn(f64) -> Option<T>,
+        convert: impl Fn(f64) -> Option<T> + Sync,
     ) -> Result<usize, Failure> {
         let (rows, width) = (self.table.rows(), self.defaults.len());
         let room =
@@ -104,6 +105,7 @@ impl Job<'_> {
         let mut evaluator = Evaluator::new(&session.backend(job)?, plan, chunk).map_err(failure)?;
         let bar = session.progress(rows as u64, "evaluating");
         let (mut zero_rows, mut fault) = (0, None);
+        let mut weights: Vec<T> = bytemuck::zeroed_vec(chunk * width);
         let written = files::replace(&self.args.out, |out| {
             let literals = if self.query == Query::Value { 0 } else { width };
             let title = if self.query == Query::Explanation { "ln_weight" } else { "ln_wmc" };
@@ -111,11 +113,15 @@ impl Job<'_> {
             for first in (0..rows).step_by(chunk) {
                 bar.set_position(first as u64);
                 let count = chunk.min(rows - first);
-                let weights =
-                    (first..first + count).into_par_iter().map(|row| self.weights(row, convert));
-                let results = weights.collect::<Result<Vec<_>, _>>().and_then(|weights| {
-                    evaluator.evaluate(count, &weights.concat()).map_err(failure)
+                let weights = &mut weights[..count * width];
+                let rows = weights.par_chunks_mut(width.max(1)).enumerate();
+                let filled = rows.map_init(Vec::new, |given, (row, weights)| {
+                    self.fill(first + row, given, weights, &convert)
                 });
+                let results = filled
+                    .find_first(Result::is_err)
+                    .unwrap_or(Ok(()))
+                    .and_then(|()| evaluator.evaluate(count, weights).map_err(failure));
                 // Failing the write keeps the old file.
                 let results =
                     results.map_err(|error| fault = Some(error)).or(Err(io::ErrorKind::Other))?;
@@ -128,19 +134,25 @@ impl Job<'_> {
         Ok(written.map(|()| zero_rows)?)
     }
 
-    fn weights<T: Real>(
+    /// Writes one row's `weights`. `given` is scratch space.
+    fn fill<T: Real>(
         &self,
         row: usize,
-        convert: fn(f64) -> Option<T>,
-    ) -> Result<Vec<T>, Failure> {
-        let mut weights = self.defaults.clone();
-        self.table.fill(row, &mut weights);
-        let weights = self.args.input.conditioned(weights)?;
+        given: &mut Vec<f64>,
+        weights: &mut [T],
+        convert: impl Fn(f64) -> Option<T>,
+    ) -> Result<(), Failure> {
+        given.clone_from(&self.defaults);
+        self.table.fill(row, given);
+        self.args.input.condition(given)?;
         let refuse = |weight| {
             let cause =
                 format!("row {row} has the weight {weight:e}, which is outside the range of --f32");
             Failure::input(cause).in_file(&self.args.rows)
         };
-        weights.into_iter().map(|weight| convert(weight).ok_or_else(|| refuse(weight))).collect()
+        for (weight, &given) in weights.iter_mut().zip(&*given) {
+            *weight = convert(given).ok_or_else(|| refuse(given))?;
+        }
+        Ok(())
     }
 }

@@ -176,14 +176,14 @@ impl Weighted {
 
     /// The circuit, and one row of weights with the evidence in it.
     pub(crate) fn load(&self, session: &Session) -> Result<(Loaded, Vec<f64>), Failure> {
-        let (loaded, row, ()) = self.load_after(session, |_| Ok(()))?;
-        Ok((loaded, self.conditioned(row)?))
+        let (loaded, mut row, ()) = self.load_after(session, |_| Ok(()))?;
+        self.condition(&mut row)?;
+        Ok((loaded, row))
     }
 
-    /// `row` with the evidence in it.
-    pub(crate) fn conditioned(&self, mut row: Vec<f64>) -> Result<Vec<f64>, Failure> {
-        apply_evidence(&mut row, &self.evidence.literals).map_err(failure)?;
-        Ok(row)
+    /// Puts the evidence into `row`.
+    pub(crate) fn condition(&self, row: &mut [f64]) -> Result<(), Failure> {
+        apply_evidence(row, &self.evidence.literals).map_err(failure)
     }
 
     /// Like [`Weighted::load`] without the evidence, but first gives `check` the variable count.

@@ -6,5 +6,6 @@ pub(crate) mod count;
 pub(crate) mod example;
 pub(crate) mod input;
 pub(crate) mod models;
+mod results;
 mod table;
 pub(crate) mod wmc;

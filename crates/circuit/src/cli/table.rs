@@ -1,16 +1,22 @@
-//! Tables of weights and of results, as CSV or as NumPy arrays.
+//! Tables of weights, as CSV or as NumPy arrays.
 
-use std::fmt::Write as _;
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
-use circuit::{Evaluation, Real, parse_weight};
+use circuit::parse_weight;
+use csv::StringRecord;
 use gpu_core::cli::Failure;
 use gpu_core::files::{self, FileError};
-use npyz::{NpyFile, NpyWriter, Order, WriterBuilder};
+use npyz::{NpyFile, Order};
 use rayon::prelude::*;
 
 const NPY_MAGIC: &[u8] = b"\x93NUMPY";
+
+/// CSV cells that are split off before all cores turn them into numbers.
+const BATCH_CELLS: usize = 1 << 18;
+const BATCH_TASKS: usize = 64;
+
+type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// Rows of weights for some of the literals.
 pub(crate) struct Table {
@@ -40,7 +46,7 @@ enum Fault {
     #[error("line {line}: expected {expected} columns, found {found}")]
     Width { line: usize, expected: usize, found: usize },
     #[error("{place}, literal {literal}: {cause}")]
-    Value { place: String, literal: i64, cause: Box<dyn std::error::Error> },
+    Value { place: String, literal: i64, cause: Cause },
     #[error(
         "the array's shape is {shape:?}, not [rows, {0}] for probabilities or [rows, {0}, 2] for \
          the weights of both literals",
@@ -58,16 +64,66 @@ enum Fault {
 }
 
 /// The literal at a place in a row of weights.
-fn literal(place: usize) -> i64 {
+pub(super) fn literal(place: usize) -> i64 {
     (place as i64 / 2 + 1) * if place.is_multiple_of(2) { 1 } else { -1 }
 }
 
-/// The line of the record after byte `offset`. The reader's own count misses the line ends that it
-/// skips in front of a record: blank lines, and the second half of CRLF.
-fn line_after(text: &str, offset: usize) -> usize {
-    let skipped = text.bytes().skip(offset).take_while(|byte| b"\r\n".contains(byte)).count();
-    let end = if text.contains('\n') { b'\n' } else { b'\r' };
-    1 + text.bytes().take(offset + skipped).filter(|&byte| byte == end).count()
+/// The text of a CSV file.
+struct Sheet<'a> {
+    text: &'a str,
+    separator: u8,
+}
+
+impl Sheet<'_> {
+    /// The reader's own count misses the line ends that it skips in front of a record: blank lines,
+    /// and the second half of CRLF.
+    fn line(&self, record: &StringRecord) -> usize {
+        let (text, offset) = (self.text, record.position().map_or(0, |at| at.byte() as usize));
+        let skipped = text.bytes().skip(offset).take_while(|byte| b"\r\n".contains(byte)).count();
+        let end = if text.contains('\n') { b'\n' } else { b'\r' };
+        1 + text.bytes().take(offset + skipped).filter(|&byte| byte == end).count()
+    }
+
+    /// Without padding, and without the empty ones at the end.
+    fn cells<'r>(&self, record: &'r StringRecord) -> Vec<&'r str> {
+        let mut cells: Vec<&str> = record.iter().map(str::trim).collect();
+        cells.retain(|cell| self.separator != b' ' || !cell.is_empty());
+        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        cells
+    }
+
+    /// Appends a value for each column, unless the record is empty.
+    fn read(
+        &self,
+        record: &StringRecord,
+        columns: &[Column],
+        values: &mut Vec<f64>,
+    ) -> Result<(), Fault> {
+        let cells = self.cells(record);
+        if !cells.is_empty() && cells.len() != columns.len() {
+            return Err(Fault::Width {
+                line: self.line(record),
+                expected: columns.len(),
+                found: cells.len(),
+            });
+        }
+        for (cell, column) in cells.into_iter().zip(columns) {
+            // Semicolons are what spreadsheets use where the comma is the decimal mark.
+            let value = match self.separator == b';' && columns.len() > 1 {
+                true => parse_weight(&cell.replace(',', ".")),
+                false => parse_weight(cell),
+            };
+            let refuse = |cause| Fault::Value {
+                place: format!("line {}", self.line(record)),
+                literal: literal(column.place),
+                cause,
+            };
+            values.push(
+                value.map_err(Into::into).and_then(|value| column.check(value)).map_err(refuse)?,
+            );
+        }
+        Ok(())
+    }
 }
 
 /// Whether the dimensions in an array's header multiply beyond 64 bits, which `npyz` does not check.
@@ -80,7 +136,7 @@ fn shape_overflows(start: &[u8]) -> bool {
 }
 
 impl Column {
-    fn check(self, value: f64) -> Result<f64, Box<dyn std::error::Error>> {
+    fn check(self, value: f64) -> Result<f64, Cause> {
         match value {
             _ if !(0.0..f64::INFINITY).contains(&value) => {
                 Err(format!("{value} is not a weight: those are finite and not negative").into())
@@ -100,7 +156,7 @@ impl Table {
         let start = file.fill_buf().map_err(unreadable)?;
         let table = match start.starts_with(NPY_MAGIC) {
             true if shape_overflows(start) => Err(Fault::Overflow),
-            true => Self::from_npy(file, variables),
+            true => Self::from_npy(BufReader::new(file), variables),
             false if path.is_file() => Self::from_csv(&files::read_text(path)?, variables),
             // Opening a pipe again would lose what was just read from it.
             false => Self::from_csv(&io::read_to_string(file).map_err(unreadable)?, variables),
@@ -128,50 +184,36 @@ impl Table {
         let separator = header.bytes().find(|byte| b",;\t".contains(byte));
         let separator = separator.unwrap_or(if header.trim().contains(' ') { b' ' } else { b';' });
         let mut options = csv::ReaderBuilder::new();
-        options.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-        let (mut columns, mut values) = (Vec::new(), Vec::new());
-        for record in options.from_reader(text.as_bytes()).records() {
-            let record = record?;
-            let line = || line_after(text, record.position().map_or(0, |at| at.byte() as usize));
-            let mut cells: Vec<&str> =
-                record.iter().filter(|cell| separator != b' ' || !cell.is_empty()).collect();
-            while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-            if cells.is_empty() {
-                continue;
-            } else if columns.is_empty() {
-                let refuse = |found: &str| Fault::Header {
-                    line: line(),
-                    variables,
-                    found: found.chars().take(40).collect(),
-                };
-                columns = Self::columns(&cells, variables).map_err(refuse)?;
-                continue;
-            } else if cells.len() != columns.len() {
-                return Err(Fault::Width {
-                    line: line(),
-                    expected: columns.len(),
-                    found: cells.len(),
-                });
+        options.delimiter(separator).has_headers(false).flexible(true);
+        let (sheet, mut reader) = (Sheet { text, separator }, options.from_reader(text.as_bytes()));
+        let mut records = reader.records();
+        let columns = loop {
+            let record = records.next().ok_or(Fault::Empty)??;
+            let refuse = |found: &str| Fault::Header {
+                line: sheet.line(&record),
+                variables,
+                found: found.chars().take(40).collect(),
+            };
+            if let cells @ [_, ..] = &sheet.cells(&record)[..] {
+                break Self::columns(cells, variables).map_err(refuse)?;
             }
-            for (cell, column) in cells.into_iter().zip(&columns) {
-                // Semicolons are what spreadsheets use where the comma is the decimal mark.
-                let value = match separator == b';' && columns.len() > 1 {
-                    true => parse_weight(&cell.replace(',', ".")),
-                    false => parse_weight(cell),
-                };
-                values.push(
-                    value.map_err(Into::into).and_then(|value| column.check(value)).map_err(
-                        |cause| Fault::Value {
-                            place: format!("line {}", line()),
-                            literal: literal(column.place),
-                            cause,
-                        },
-                    )?,
-                );
+        };
+        let (mut values, batch_rows) = (Vec::new(), BATCH_CELLS.div_ceil(columns.len()));
+        while let batch @ [_, ..] =
+            &records.by_ref().take(batch_rows).collect::<Result<Vec<_>, _>>()?[..]
+        {
+            let parse = |records: &[StringRecord]| {
+                let mut values = Vec::with_capacity(records.len() * columns.len());
+                records.iter().try_for_each(|record| sheet.read(record, &columns, &mut values))?;
+                Ok(values)
+            };
+            let parts: Vec<Result<_, Fault>> =
+                batch.par_chunks(batch_rows.div_ceil(BATCH_TASKS)).map(parse).collect();
+            for part in parts {
+                values.extend(part?);
             }
         }
-        let rows = values.len().checked_div(columns.len()).ok_or(Fault::Empty)?;
-        Ok(Self { columns, rows, values })
+        Ok(Self { rows: values.len() / columns.len(), columns, values })
     }
 
     /// Fails with the first cell that is not a new literal.
@@ -225,55 +267,5 @@ impl Table {
             })?;
         }
         Ok(Self { columns, rows, values })
-    }
-}
-
-/// A table of results: ln Z, then a column for each literal.
-pub(crate) enum Output<'a> {
-    Csv(&'a mut dyn Write),
-    Npy(NpyWriter<f64, &'a mut dyn Write>),
-}
-
-impl<'a> Output<'a> {
-    /// `title` heads the first column.
-    pub(crate) fn new(
-        path: &Path,
-        out: &'a mut dyn Write,
-        title: &str,
-        rows: usize,
-        literals: usize,
-    ) -> io::Result<Self> {
-        if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("npy")) {
-            let options = npyz::WriteOptions::new().default_dtype();
-            return options
-                .shape(&[rows as u64, 1 + literals as u64])
-                .writer(out)
-                .begin_nd()
-                .map(Self::Npy);
-        }
-        let header: String = (0..literals).map(|place| format!(",{}", literal(place))).collect();
-        writeln!(out, "{title}{header}")?;
-        Ok(Self::Csv(out))
-    }
-
-    pub(crate) fn write<T: Real>(&mut self, results: &Evaluation<T>) -> io::Result<()> {
-        match self {
-            Self::Npy(array) => results.ln_z().iter().enumerate().try_for_each(|(row, ln_z)| {
-                array.push(ln_z)?;
-                array.extend(results.literals(row).iter().map(|&value| -> f64 { value.into() }))
-            }),
-            Self::Csv(out) => {
-                let lines = results.ln_z().par_iter().enumerate().map(|(row, ln_z)| {
-                    let mut line = format!("{ln_z:?}");
-                    results.literals(row).iter().for_each(|value| _ = write!(line, ",{value:?}"));
-                    line
-                });
-                lines.collect::<Vec<_>>().iter().try_for_each(|line| writeln!(out, "{line}"))
-            }
-        }
-    }
-
-    pub(crate) fn finish(self) -> io::Result<()> {
-        if let Self::Npy(array) = self { array.finish() } else { Ok(()) }
     }
 }

@@ -28,9 +28,9 @@ pub(crate) fn evaluate_one(
 }
 
 pub(crate) fn run(session: &Session, args: &Args) -> Result<Report, Failure> {
-    let (loaded, weights, ()) =
+    let (loaded, mut weights, ()) =
         args.input.load_after(session, |variables| args.smoothing.check(variables))?;
-    let weights = args.input.conditioned(weights)?;
+    args.input.condition(&mut weights)?;
     let query = if args.marginals { Query::Marginals } else { Query::Value };
     let results = evaluate_one(args.smoothing.plan(&loaded.circuit, query)?, &weights, session)?;
     let (ln_wmc, is_zero) = (results.ln_z()[0], results.is_zero(0));

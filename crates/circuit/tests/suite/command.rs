@@ -212,6 +212,25 @@ backend_tests! {
 }
 
 #[test]
+fn a_long_table_keeps_its_order_and_reports_its_first_fault() {
+    let folder = example();
+    let folder = folder.path();
+    let line = "batch trip.cnf --weights trip.weights --rows in --query marginals --out out";
+    let rains = Vec::from_iter((0..270_000).map(|row| f64::from(row) / 3e5));
+    let mut rows = Vec::from_iter(rains.iter().map(|rain| format!("{rain}\n")));
+    fs::write(folder.join("in"), format!("3\n{}", rows.concat())).unwrap();
+    assert_eq!(run(folder, line).0, 0);
+    let text = fs::read_to_string(folder.join("out")).unwrap();
+    assert_eq!(text.lines().count(), 1 + rains.len());
+    for (row, rain) in text.lines().skip(1).zip(rains) {
+        assert_ln_close(row.split(',').next().unwrap().parse().unwrap(), trip(rain)[0]);
+    }
+    rows[266_000..].fill("x\n".into());
+    fs::write(folder.join("in"), format!("3\n{}", rows.concat())).unwrap();
+    assert_refused(folder, line, "in: line 266002, literal 3");
+}
+
+#[test]
 fn a_bad_table_is_refused_with_its_place_and_keeps_the_old_output() {
     let folder = example();
     let folder = folder.path();
