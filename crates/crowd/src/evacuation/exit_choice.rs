@@ -65,8 +65,8 @@ impl Chooser {
             if journeys[index].leg + 1 == itinerary.legs.len()
                 && person.intent.has_set_off(step + 1)
             {
-                let distance =
-                    |exit: usize| routes.guide(itinerary.exits[exit], person.at).distance;
+                let guides = routes.guides_at(person.at);
+                let distance = |exit: usize| guides(itinerary.exits[exit]).distance;
                 let nearest =
                     || (0..queues.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
                 let chosen =
@@ -96,14 +96,20 @@ impl Chooser {
                     continue;
                 }
                 let fields = &study.ways.itineraries[group].exits;
+                let guides = routes.guides_at(person.at);
+                let distance = |exit: usize| guides(fields[exit]).distance;
                 let estimate = |exit: usize| {
-                    let distance = routes.guide(fields[exit], person.at).distance;
+                    let distance = distance(exit);
                     let ahead =
                         queues[exit].partition_point(|other| other.0 < distance) + joined[exit];
                     (distance / desired_speed).max(ahead as f32 / self.flows[exit].max(MIN_FLOW))
                 };
-                let best = (0..fields.len()).min_by(|&a, &b| estimate(a).total_cmp(&estimate(b)));
-                if let Some(best) = best.filter(|&best| estimate(best) < GAIN * estimate(current)) {
+                let to_beat = GAIN * estimate(current);
+                let near =
+                    (0..fields.len()).filter(|&exit| distance(exit) / desired_speed < to_beat);
+                let best =
+                    near.map(|exit| (exit, estimate(exit))).min_by(|a, b| a.1.total_cmp(&b.1));
+                if let Some((best, _)) = best.filter(|best| best.1 < to_beat) {
                     person.intent.follow(fields[best]);
                     (journeys[index].closest, self.heading[index]) = (None, Some(best));
                     joined[best] += 1;

@@ -175,10 +175,13 @@ impl March<'_> {
 
     /// Solves `|∇distance| = cost` from the neighbours that are done.
     fn solve(&self, square: usize) -> Guide {
-        let [west, east, south, north] = self.terrain.tiles.neighbours(square).map(|other| {
-            let known = other.filter(|&other| self.done[other] && self.cost[other] > TIGHT);
+        let neighbours = self.terrain.tiles.neighbours(square);
+        let known = |way: usize| {
+            let known =
+                neighbours[way].filter(|&other| self.done[other] && self.cost[other] > TIGHT);
             known.map_or(f32::INFINITY, |other| self.guides[other].distance)
-        });
+        };
+        let (west, east, south, north) = (known(0), known(1), known(2), known(3));
         let (along_x, along_y) = (west.min(east), south.min(north));
         let (step, gap) = (self.cost[square] * SQUARE as f32, (along_x - along_y).abs());
         let rise =

@@ -23,7 +23,14 @@ pub(crate) struct Routes {
 impl Routes {
     #[inline(always)]
     pub(crate) fn guide(&self, field: usize, at: Spot) -> Guide {
-        self.guides[field * self.tiles.squares() + self.tiles.square_at(at).unwrap_or(0)]
+        self.guides_at(at)(field)
+    }
+
+    /// The guide of any field at one place.
+    #[inline(always)]
+    pub(crate) fn guides_at(&self, at: Spot) -> impl Fn(usize) -> Guide {
+        let square = self.tiles.square_at(at).unwrap_or(0);
+        move |field| self.guides[field * self.tiles.squares() + square]
     }
 }
 

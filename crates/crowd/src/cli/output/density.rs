@@ -1,8 +1,7 @@
 //! People per square metre, on a grid of whole metres.
 
-use std::collections::HashMap;
-
 use crowd::{Point, State};
+use foldhash::HashMap;
 
 /// The peak is the highest mean over this many seconds, since single frames are noisy.
 const WINDOW: f64 = 5.0;
@@ -32,7 +31,7 @@ pub(super) struct Density {
 
 impl Density {
     pub(super) fn new(interval: f64) -> Self {
-        Self { interval, duration: 0.0, tallies: HashMap::new() }
+        Self { interval, duration: 0.0, tallies: HashMap::default() }
     }
 
     pub(super) fn add(&mut self, time: f64, present: &[State]) {

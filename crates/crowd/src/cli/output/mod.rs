@@ -12,7 +12,7 @@ use crowd::{Area, Model, Outcome, Plan, Point, RunSummary, State};
 use density::Density;
 use gpu_core::cli::json;
 use gpu_core::files::{self, FileError};
-use replay::Replay;
+use replay::{Frames, Replay};
 use trajectories::Trajectories;
 
 use super::scenario::Scenario;
@@ -35,6 +35,14 @@ pub(super) fn describe(model: &Model) -> String {
     let fields = format!("{model:?}");
     let parameters = fields.split(['{', '}']).nth(1).unwrap_or_default();
     format!("{name}: {}", parameters.trim().replace(':', " ="))
+}
+
+/// The frames stay apart, since as JSON values they would take several times their memory.
+#[derive(serde::Serialize)]
+struct PageData {
+    #[serde(flatten)]
+    facts: serde_json::Value,
+    frames: Frames,
 }
 
 /// Collects the frames of a run, and replaces the files at its end.
@@ -90,7 +98,7 @@ impl<'a> Recorder<'a> {
                 let (found, position) = self.scenario.plan.locate(state.position);
                 (found == floor).then_some(State { position, ..*state })
             };
-            file.add(present.iter().filter_map(on_floor))?;
+            file.add(present.iter().filter_map(on_floor).collect())?;
         }
         self.density.add(time, present);
         self.replay.add(time, present);
@@ -114,7 +122,7 @@ impl<'a> Recorder<'a> {
         write("runs.csv", &|file| tables::runs(file, runs))?;
 
         let rings = |area: &Area| area.rings().collect::<Vec<Vec<Point>>>();
-        let data = json!({
+        let facts = json!({
             "summary": summary,
             "text": summary.to_string(),
             "set_up": format!("{}, run by crowd {} with the model of {}", self.scenario.name, env!("CARGO_PKG_VERSION"), describe(&self.scenario.model)),
@@ -126,13 +134,14 @@ impl<'a> Recorder<'a> {
             "doors": plan.door_ends().collect::<Vec<_>>(),
             "egress": tables::egress_curve(plan, outcome),
             "density": cells.iter().map(|cell| json!([cell.centre, cell.peak])).collect::<Vec<_>>(),
-            "frames": self.replay.frames(outcome),
+
             "times": runs.iter().filter_map(|run| run.evacuation_time).collect::<Vec<_>>(),
         });
+        let data = PageData { facts, frames: self.replay.frames(outcome) };
         write("report.html", &|file| {
             // In JSON a `<` occurs only within strings, where the escape means the same.
             let (style, data) =
-                (include_str!("style.css"), data.to_string().replace('<', "\\u003c"));
+                (include_str!("style.css"), serde_json::to_string(&data)?.replace('<', "\\u003c"));
             write!(
                 file,
                 include_str!("report.html"),

@@ -1,8 +1,7 @@
 //! The frames that the report plays back, thinned so that the page stays small.
 
 use crowd::{Outcome, State};
-use gpu_core::cli::json;
-use serde_json::Value;
+use serde::Serialize;
 
 /// Positions in all frames together. Beyond this, every second frame is dropped.
 const MAX_POSITIONS: usize = 600_000;
@@ -10,6 +9,17 @@ const MAX_POSITIONS: usize = 600_000;
 const MAX_PEOPLE: usize = 20_000;
 /// The least time between frames, in seconds.
 const MIN_INTERVAL: f64 = 0.2;
+
+/// What the page's script is given.
+#[derive(Serialize)]
+pub(super) struct Frames {
+    origin: [i64; 2],
+    /// Each frame as its time and a flat list of ids and positions, relative to `origin`.
+    list: Vec<(f64, Vec<i64>)>,
+    radius: f64,
+    one_in: usize,
+    end: f64,
+}
 
 pub(super) struct Replay {
     /// The time, and each person's id and position in centimetres.
@@ -48,8 +58,7 @@ impl Replay {
         }
     }
 
-    /// Each frame as its time and a flat list of ids and positions, relative to `origin`.
-    pub(super) fn frames(&self, outcome: &Outcome) -> Value {
+    pub(super) fn frames(&self, outcome: &Outcome) -> Frames {
         let origin = self
             .frames
             .iter()
@@ -58,9 +67,9 @@ impl Replay {
         let flat = |people: &[[i64; 3]]| -> Vec<i64> {
             people.iter().flat_map(|&[id, x, y]| [id, x - origin[0], y - origin[1]]).collect()
         };
-        let list: Vec<_> = self.frames.iter().map(|(time, people)| (time, flat(people))).collect();
+        let list: Vec<_> = self.frames.iter().map(|(time, people)| (*time, flat(people))).collect();
         let radius = outcome.people.iter().map(|person| f64::from(person.radius)).sum::<f64>()
             / outcome.people.len().max(1) as f64;
-        json!({ "origin": origin, "list": list, "radius": radius, "one_in": self.id_stride, "end": outcome.end_time })
+        Frames { origin, list, radius, one_in: self.id_stride, end: outcome.end_time }
     }
 }

@@ -2,20 +2,25 @@
 
 use std::fs::File;
 use std::io;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread::{self, JoinHandle};
 
 use crowd::{Area, State};
 use gpu_core::files::{self, FileError};
 use rusqlite::{Connection, params};
 use tempfile::NamedTempFile;
 
-/// The database is a nameless draft until it is complete, so it needs no journal.
+/// The database is a nameless draft until it is complete, so it needs no journal. The rows lie in
+/// their index by frame and id, which saves writing a second tree.
 const SCHEMA: &str = "
     PRAGMA journal_mode = OFF;
+    PRAGMA page_size = 16384;
     BEGIN;
     CREATE TABLE trajectory_data (frame INTEGER NOT NULL, id INTEGER NOT NULL,
-        pos_x REAL NOT NULL, pos_y REAL NOT NULL, ori_x REAL NOT NULL, ori_y REAL NOT NULL);
-    CREATE INDEX frame_id_idx ON trajectory_data (frame, id);
+        pos_x REAL NOT NULL, pos_y REAL NOT NULL, ori_x REAL NOT NULL, ori_y REAL NOT NULL,
+        PRIMARY KEY (frame, id)) WITHOUT ROWID;
     CREATE TABLE metadata (key TEXT NOT NULL UNIQUE PRIMARY KEY, value TEXT NOT NULL);
     CREATE TABLE geometry (hash INTEGER NOT NULL, wkt TEXT NOT NULL);
     CREATE TABLE frame_data (frame INTEGER NOT NULL, geometry_hash INTEGER NOT NULL);";
@@ -23,11 +28,16 @@ const SCHEMA: &str = "
 /// Rows that one statement inserts, which spreads its fixed cost.
 const BATCH: usize = 64;
 
+/// Frames that may wait for the writer.
+const BACKLOG: usize = 4;
+
+/// A database that a thread of its own fills, while the run goes on.
 pub(super) struct Trajectories {
-    database: Connection,
+    frames: SyncSender<Vec<State>>,
+    /// Gone once its failure has been reported.
+    writer: Option<JoinHandle<rusqlite::Result<()>>>,
     draft: File,
     path: PathBuf,
-    frames: i64,
 }
 
 fn fault(path: &Path, error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> FileError {
@@ -59,55 +69,67 @@ impl Trajectories {
             Ok(database)
         };
         let database = open().map_err(|error| fault(&path, error))?;
-        Ok(Self { database, draft: file.into_file(), path, frames: 0 })
+        let (frames, received) = mpsc::sync_channel(BACKLOG);
+        let writer = thread::Builder::new().spawn(move || write(&database, received));
+        let writer = Some(writer.map_err(|error| fault(&path, error))?);
+        Ok(Self { frames, writer, draft: file.into_file(), path })
     }
 
-    pub(super) fn add(&mut self, present: impl Iterator<Item = State>) -> Result<(), FileError> {
-        let frame = self.frames;
-        self.frames += 1;
-        let present: Vec<State> = present.collect();
-        let (batches, rest) = present.as_chunks::<BATCH>();
-        let write = || {
-            self.insert(frame, batches.as_flattened(), BATCH)?;
-            self.insert(frame, rest, 1)?;
-            self.database.execute("INSERT INTO frame_data VALUES (?, 0)", [frame])
-        };
-        write().map(drop).map_err(|error| fault(&self.path, error))
-    }
-
-    /// Inserts the states, `each` to a statement.
-    fn insert(&self, frame: i64, states: &[State], each: usize) -> rusqlite::Result<()> {
-        if states.is_empty() {
-            return Ok(());
-        }
-        let rows = vec!["(?1, ?, ?, ?, ?, ?)"; each].join(", ");
-        let mut insert =
-            self.database.prepare(&format!("INSERT INTO trajectory_data VALUES {rows}"))?;
-        insert.raw_bind_parameter(1, frame)?;
-        for states in states.chunks(each) {
-            for (&State { id, position: [x, y], velocity: [u, v] }, first) in
-                states.iter().zip((2..).step_by(5))
-            {
-                let [u, v] = if u == 0.0 && v == 0.0 {
-                    [1.0, 0.0]
-                } else {
-                    [u, v].map(|part| part / u.hypot(v))
-                };
-                // The columns' types turn the id back into an integer.
-                for (value, index) in [id as f64, x, y, u.into(), v.into()].into_iter().zip(first..)
-                {
-                    insert.raw_bind_parameter::<usize, _>(index, value)?;
-                }
-            }
-            insert.raw_execute()?;
-        }
-        Ok(())
+    pub(super) fn add(&mut self, present: Vec<State>) -> Result<(), FileError> {
+        self.frames.send(present).or_else(|_| join(self.writer.take(), &self.path))
     }
 
     pub(super) fn finish(self) -> Result<(), FileError> {
-        let Self { database, mut draft, path, .. } = self;
-        database.execute_batch("COMMIT").map_err(|error| fault(&path, error))?;
-        drop(database);
+        let Self { frames, writer, mut draft, path } = self;
+        drop(frames);
+        join(writer, &path)?;
         files::replace(&path, |out| io::copy(&mut draft, out).map(drop))
     }
+}
+
+fn join(writer: Option<JoinHandle<rusqlite::Result<()>>>, path: &Path) -> Result<(), FileError> {
+    let writer = writer.ok_or_else(|| fault(path, "an earlier frame could not be written"))?;
+    writer.join().unwrap_or_else(|panic| resume_unwind(panic)).map_err(|error| fault(path, error))
+}
+
+fn write(database: &Connection, frames: Receiver<Vec<State>>) -> rusqlite::Result<()> {
+    for (frame, present) in (0..).zip(frames) {
+        let (batches, rest) = present.as_chunks::<BATCH>();
+        insert(database, frame, batches.as_flattened(), BATCH)?;
+        insert(database, frame, rest, 1)?;
+        database.execute("INSERT INTO frame_data VALUES (?, 0)", [frame])?;
+    }
+    database.execute_batch("COMMIT")
+}
+
+/// Inserts the states, `each` to a statement.
+fn insert(
+    database: &Connection,
+    frame: i64,
+    states: &[State],
+    each: usize,
+) -> rusqlite::Result<()> {
+    if states.is_empty() {
+        return Ok(());
+    }
+    let rows = vec!["(?1, ?, ?, ?, ?, ?)"; each].join(", ");
+    let mut insert = database.prepare(&format!("INSERT INTO trajectory_data VALUES {rows}"))?;
+    insert.raw_bind_parameter(1, frame)?;
+    for states in states.chunks(each) {
+        for (&State { id, position: [x, y], velocity: [u, v] }, first) in
+            states.iter().zip((2..).step_by(5))
+        {
+            let [u, v] = if u == 0.0 && v == 0.0 {
+                [1.0, 0.0]
+            } else {
+                [u, v].map(|part| part / u.hypot(v))
+            };
+            // The columns' types turn the id back into an integer.
+            for (value, index) in [id as f64, x, y, u.into(), v.into()].into_iter().zip(first..) {
+                insert.raw_bind_parameter::<usize, _>(index, value)?;
+            }
+        }
+        insert.raw_execute()?;
+    }
+    Ok(())
 }
