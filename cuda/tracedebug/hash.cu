@@ -89,15 +89,10 @@ struct Message {
     }
 };
 
-}  // namespace
-
-extern "C" __global__ void tracedebug_hash(const HashParams p) {
-    const LevelView table = p.tables[blockIdx.y];
-    const uint64_t piece = uint64_t{blockIdx.x} * HASH_BLOCK + threadIdx.x;
-    if (piece >= table.pieces) return;
+__device__ void hash_piece(const LevelView& table, uint64_t piece) {
     const uint64_t offset = piece * PIECE_BYTES, rest = table.length - offset;
     const uint32_t length = rest < PIECE_BYTES ? rest : PIECE_BYTES;
-    const Message message{table.bytes + offset, length, p.level};
+    const Message message{table.bytes + offset, length, table.level};
 
     uint32_t state[8] = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
                          0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
@@ -109,4 +104,12 @@ extern "C" __global__ void tracedebug_hash(const HashParams p) {
     }
 #pragma unroll
     for (uint32_t k = 0; k < 8; ++k) table.digests[8 * piece + k] = swap_bytes(state[k]);
+}
+
+}  // namespace
+
+extern "C" __global__ void tracedebug_hash(const HashParams p) {
+    const LevelView table = p.tables[blockIdx.y];
+    const uint32_t first = blockIdx.x * HASH_BLOCK + threadIdx.x, threads = gridDim.x * HASH_BLOCK;
+    for (uint32_t piece = first; piece < table.pieces; piece += threads) hash_piece(table, piece);
 }

@@ -301,12 +301,12 @@ struct LevelView {
     uint32_t* digests;
     uint64_t length;
     /// 0 once the table's tree is complete.
-    uint64_t pieces;
+    uint32_t pieces;
+    uint32_t level;
 };
 
 struct HashParams {
     LevelView tables[HASHED_TABLES];
-    uint32_t level;
 };
 
 /// The callee of a span whose time is its service's own.

@@ -3,13 +3,6 @@
 
 namespace {
 
-/// Whether `row` starts a series: it has a new entity, or follows a long silence.
-__device__ bool opens_series(const SignsParams& p, uint32_t row) {
-    if (row == 0) return true;
-    const Window *here = &p.windows[row], *previous = here - 1;
-    return (here->entity != previous->entity) | (here->window - previous->window - 1 > p.max_gap);
-}
-
 /// One step of the moving average, rounding half to even.
 __device__ int64_t next_drift(int64_t drift, int64_t norm) {
     const int64_t distance = norm - drift;
@@ -17,15 +10,27 @@ __device__ int64_t next_drift(int64_t drift, int64_t norm) {
     return drift + ((distance + (1 << (DRIFT_SHIFT - 1)) - 1 + odd) >> DRIFT_SHIFT);
 }
 
-/// What the drift needs of one row. Rows beyond the table open a series.
+/// What the drift needs of one row. Nothing here waits for a load until `opens` is called.
 struct Step {
     int64_t norm;
-    bool opens;
-};
+    uint64_t window, previous_window;
+    uint32_t entity, previous_entity;
+    bool is_at_an_end;
 
-__device__ Step load_step(const SignsParams& p, uint32_t row) {
-    return row < p.rows ? Step{p.signs[row].norm, opens_series(p, row)} : Step{0, true};
-}
+    __device__ Step(const SignsParams& p, uint32_t row) : is_at_an_end(row == 0 || row >= p.rows) {
+        const uint32_t here = min(row, p.rows - 1), previous = max(here, 1u) - 1;
+        norm = p.signs[here].norm;
+        window = p.windows[here].window, previous_window = p.windows[previous].window;
+        entity = p.windows[here].entity, previous_entity = p.windows[previous].entity;
+    }
+
+    /// Whether it starts a series: it is the first row, lies beyond the table, has a new entity or
+    /// follows a long silence.
+    __device__ bool opens(uint32_t max_gap) const {
+        return is_at_an_end | (entity != previous_entity) |
+               (window - previous_window - 1 > max_gap);
+    }
+};
 
 }  // namespace
 
@@ -49,14 +54,14 @@ extern "C" __global__ void tracedebug_drift(const SignsParams p) {
     const uint32_t lane = lane_index();
     const uint64_t home = gpu_core::thread_index() - lane;
     if (home >= p.rows) return;
-    Step step = load_step(p, home + lane);
-    uint32_t heads = __ballot_sync(FULL_WARP, step.opens);
+    Step step(p, home + lane);
+    uint32_t heads = __ballot_sync(FULL_WARP, step.opens(p.max_gap));
     if (heads == 0) return;
 
     int64_t drift = 0, last_norm = 0;
     uint32_t series_start = 0;
     for (uint32_t tile = home;; tile += WARP) {
-        const Step next = load_step(p, tile + WARP + lane);
+        const Step next(p, tile + WARP + lane);
         int64_t my_drift = 0;
 #pragma unroll
         for (uint32_t k = 0; k < WARP; ++k) {
@@ -70,7 +75,8 @@ extern "C" __global__ void tracedebug_drift(const SignsParams p) {
         // In its own rows a warp owns what follows the first head; later, what precedes it.
         if (row < p.rows && (tile == home) == (heads_so_far != 0)) {
             p.signs[row].drift = my_drift;
-            p.signs[row].slew = step.opens ? 0 : step.norm - (lane > 0 ? norm_above : last_norm);
+            p.signs[row].slew =
+                heads >> lane & 1 ? 0 : step.norm - (lane > 0 ? norm_above : last_norm);
             p.windows[row].position = heads_so_far ? __clz(heads_so_far) : row - series_start;
         }
         if (heads != 0) {
@@ -79,6 +85,6 @@ extern "C" __global__ void tracedebug_drift(const SignsParams p) {
         }
         last_norm = __shfl_sync(FULL_WARP, step.norm, WARP - 1);
         step = next;
-        heads = __ballot_sync(FULL_WARP, step.opens);
+        heads = __ballot_sync(FULL_WARP, step.opens(p.max_gap));
     }
 }

@@ -6,12 +6,17 @@ use serde::ser::{SerializeMap, SerializeStruct};
 use serde::{Serialize, Serializer};
 
 use crate::bank::{self, Episode};
-use crate::chain::{self, Chain, FORMAT, Link, VERSION};
+use crate::chain::{Chain, FORMAT, Link, VERSION};
 use crate::digest::Digest;
 use crate::gpu::params::{CANDIDATE_NORM, CANDIDATE_VOTES, Candidate, DRIFT_SHIFT, RECENT_WINDOWS};
 use crate::input::Origin;
+use crate::lines;
 use crate::parameters::Parameters;
 use crate::stages::TableDigests;
+
+/// About what the file takes without its findings, and for each.
+const HEAD_BYTES: usize = 4096;
+const EPISODE_BYTES: usize = 192;
 
 /// The sizes of the tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -115,14 +120,16 @@ impl CaseFile {
         &self.episodes
     }
 
-    /// The file's bytes: JSON whose numbers are all integers.
+    /// The file's bytes: JSON whose numbers are all integers, with a line for each finding.
     pub fn to_json(&self) -> Vec<u8> {
-        chain::to_json(self)
+        let mut json = Vec::with_capacity(HEAD_BYTES + self.episodes.len() * EPISODE_BYTES);
+        self.write_json(&mut json).expect("plain data serialises");
+        json
     }
 
     /// Writes those bytes in small pieces, without holding them all.
     pub fn write_json(&self, out: impl Write) -> io::Result<()> {
-        chain::write_json(self, out)
+        lines::write_json(self, out)
     }
 }
 

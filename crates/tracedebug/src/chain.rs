@@ -1,7 +1,5 @@
 //! What every case file has: its format, the hash chain, and the way it is checked.
 
-use std::io::{self, Write};
-
 use serde::de::DeserializeOwned;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
@@ -64,17 +62,6 @@ impl Chain {
         file.serialize_entry("chain", &self.0)?;
         Ok(file)
     }
-}
-
-pub(crate) fn write_json(case: &impl Serialize, mut out: impl Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut out, case)?;
-    out.write_all(b"\n")
-}
-
-pub(crate) fn to_json(case: &impl Serialize) -> Vec<u8> {
-    let mut json = Vec::with_capacity(1 << 13);
-    write_json(case, &mut json).expect("plain data serialises");
-    json
 }
 
 /// A case file as someone presents it. Only its parameters are used; the rest is compared.

@@ -10,6 +10,7 @@ mod error;
 mod gpu;
 mod input;
 mod learned;
+mod lines;
 mod parameters;
 mod read;
 mod sample;

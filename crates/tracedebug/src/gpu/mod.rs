@@ -31,6 +31,8 @@ const SORT_BYTES: usize = 28;
 
 pub(crate) struct Workspace {
     stream: Stream,
+    /// Hashes the events while `stream` goes on.
+    beside: Stream,
     staging: Staging,
     sort: Sort,
     scan: Scan,
@@ -52,7 +54,9 @@ pub(crate) struct Workspace {
     consensus: Table<Consensus>,
     columns: Table<Column>,
     candidates: Table<Candidate>,
-    /// Every level of every table's hash tree.
+    /// The lowest level of the events' hash tree, or nothing if that is left to `trees`.
+    event_leaves: Table<u32>,
+    /// The other levels of every table's hash tree.
     trees: Table<u32>,
 
     spans: Table<Span>,
@@ -67,6 +71,7 @@ impl Workspace {
     pub(crate) fn new(stream: &Stream) -> Result<Self> {
         Ok(Self {
             stream: stream.clone(),
+            beside: stream.device().stream()?,
             staging: Staging::new(stream)?,
             sort: Sort::new(stream, 0)?,
             scan: Scan::new(stream)?,
@@ -85,6 +90,7 @@ impl Workspace {
             consensus: Table::new(stream, "consensus")?,
             columns: Table::new(stream, "columns")?,
             candidates: Table::new(stream, "candidates")?,
+            event_leaves: Table::new(stream, "hash trees")?,
             trees: Table::new(stream, "hash trees")?,
             spans: Table::new(stream, "spans")?,
             distinct: Table::new(stream, "counts")?,
@@ -118,6 +124,7 @@ impl Stages for Workspace {
     fn order(&mut self, events: &[Event], _: u64) -> Result<Tally> {
         let tally = order::order(self, events)?;
         self.entities = tally.entities;
+        hash::start_on_events(self)?;
         Ok(tally)
     }
 

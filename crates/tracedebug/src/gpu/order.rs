@@ -1,6 +1,8 @@
 //! Launches `order.cu`: canonical order, and the removal of duplicates.
 
-use gpu_core::{Grid, Image, Kernel, Result};
+use std::ops::Range;
+
+use gpu_core::{Grid, Image, Kernel, Result, ViewMut};
 
 use super::params::{
     BLOCK, CompactParams, Event, ExtentParams, FieldParams, MarkParams, PlaceParams, PrefixParams,
@@ -57,22 +59,26 @@ fn folding_grid(items: usize) -> Grid {
     Grid::blocks(items.div_ceil(BLOCK as usize).min(FOLDING_BLOCKS), BLOCK)
 }
 
+/// Each part is added to the extent while the next is on its way.
 fn upload(w: &mut Workspace, events: &[Event]) -> Result<()> {
     let count = events.len();
     w.unsorted.fit(&w.stream, count)?;
     w.events.fit(&w.stream, count)?;
     w.reserve(count)?;
-    let mut upload = || w.staging.upload(events, &mut w.unsorted);
-    if count < POOLED_UPLOAD_EVENTS { upload() } else { rayon::scope(|_| upload()) }?;
     w.extent.clear(&w.stream, 1)?;
-    // SAFETY: there are `count` events and one extent.
-    unsafe {
-        w.stream.launch(&EXTENT, folding_grid(count), |b| ExtentParams {
-            events: b.read(&w.unsorted),
-            extent: b.write(&mut w.extent),
-            count: count as u32,
-        })
-    }
+    let measure = |arrived: ViewMut<'_, Event>, part: Range<usize>| {
+        let part = arrived.view().slice(part)?;
+        // SAFETY: there are `count` events and one extent.
+        unsafe {
+            w.stream.launch(&EXTENT, folding_grid(part.len()), |b| ExtentParams {
+                events: b.read(part),
+                extent: b.write(&mut w.extent),
+                count: part.len() as u32,
+            })
+        }
+    };
+    let upload = || w.staging.upload_all(&[events], &mut w.unsorted, measure);
+    if count < POOLED_UPLOAD_EVENTS { upload() } else { rayon::scope(|_| upload()) }
 }
 
 fn sort_by_prefix(w: &mut Workspace, key_bits: u32) -> Result<()> {

@@ -620,7 +620,8 @@ pub struct LevelView {
     pub digests: *mut u32,
     pub length: u64,
     #[doc = " 0 once the table's tree is complete."]
-    pub pieces: u64,
+    pub pieces: u32,
+    pub level: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
@@ -630,19 +631,18 @@ const _: () = {
     ["Offset of field: LevelView::digests"][::std::mem::offset_of!(LevelView, digests) - 8usize];
     ["Offset of field: LevelView::length"][::std::mem::offset_of!(LevelView, length) - 16usize];
     ["Offset of field: LevelView::pieces"][::std::mem::offset_of!(LevelView, pieces) - 24usize];
+    ["Offset of field: LevelView::level"][::std::mem::offset_of!(LevelView, level) - 28usize];
 };
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct HashParams {
     pub tables: [LevelView; 7usize],
-    pub level: u32,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]
 const _: () = {
-    ["Size of HashParams"][::std::mem::size_of::<HashParams>() - 232usize];
+    ["Size of HashParams"][::std::mem::size_of::<HashParams>() - 224usize];
     ["Alignment of HashParams"][::std::mem::align_of::<HashParams>() - 8usize];
     ["Offset of field: HashParams::tables"][::std::mem::offset_of!(HashParams, tables) - 0usize];
-    ["Offset of field: HashParams::level"][::std::mem::offset_of!(HashParams, level) - 224usize];
 };
 #[doc = " The callee of a span whose time is its service's own."]
 pub const NO_CALLEE: u16 = 65535;

@@ -221,12 +221,15 @@ impl Diagnosis {
 
     /// The case file's bytes: JSON whose numbers are all integers.
     pub fn to_json(&self) -> Vec<u8> {
-        chain::to_json(self)
+        let mut json = Vec::new();
+        self.write_json(&mut json).expect("plain data serialises");
+        json
     }
 
     /// Writes those bytes in small pieces, without holding them all.
-    pub fn write_json(&self, out: impl Write) -> io::Result<()> {
-        chain::write_json(self, out)
+    pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut out, self)?;
+        out.write_all(b"\n")
     }
 }
 

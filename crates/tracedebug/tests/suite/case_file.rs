@@ -39,6 +39,15 @@ gpu_core::backend_tests! {
         }
     }
 
+    fn one_analyzer_takes_long_and_short_inputs_in_turn(backend) {
+        let mut analyzer = Analyzer::new(backend).unwrap();
+        for count in [45_001, 1500, 44_000] {
+            let events = sample_events(12, 64, count);
+            let case = analyzer.analyze(&events, &Parameters::default()).unwrap();
+            assert_eq!(case, analyze(&Backend::cpu(), &events));
+        }
+    }
+
     fn evidence_only_stops_at_the_candidates(backend) {
         let events = sample();
         let parameters = Parameters { evidence_only: true, ..Parameters::default() };
@@ -60,6 +69,19 @@ fn bytes_do_not_depend_on_the_thread_count() {
         pool.install(|| analyze(&Backend::cpu(), &events).to_json())
     });
     assert_eq!(one, five);
+}
+
+#[test]
+fn each_episode_has_a_line_of_its_own() {
+    for events in [sample(), Vec::new()] {
+        let case = analyze(&Backend::cpu(), &events);
+        let (text, plain) = (String::from_utf8(case.to_json()).unwrap(), json!(case));
+        assert_eq!(serde_json::from_str::<Value>(&text).unwrap(), plain);
+        let lines = text.lines().filter(|line| line.contains("\"kind\""));
+        let parse = |line: &str| serde_json::from_str::<Value>(line.trim_end_matches(',')).unwrap();
+        assert_eq!(Value::from_iter(lines.map(parse)), plain["episodes"]);
+        assert_eq!(case.episodes().is_empty(), events.is_empty());
+    }
 }
 
 #[test]
