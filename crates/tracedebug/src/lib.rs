@@ -11,6 +11,7 @@ mod gpu;
 mod input;
 mod learned;
 mod lines;
+mod pages;
 mod parameters;
 mod read;
 mod sample;

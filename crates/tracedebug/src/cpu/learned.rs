@@ -13,6 +13,7 @@ use crate::gpu::params::{
     STALLED, SignalWindow, Span, Tally,
 };
 use crate::learned::{Counter, Judge, Norms, Profile};
+use crate::pages::zeroed_table;
 use crate::spans::{Part, Spans};
 
 /// What the counts or the observations of one span take at most.
@@ -78,7 +79,7 @@ impl Counter for Workspace {
         window_ns: u64,
     ) -> Result<Vec<SignalWindow>> {
         let (judge, parts) = (Judge::new(norms), spans.parts());
-        let mut observations = bytemuck::zeroed_vec(spans.observations());
+        let mut observations = zeroed_table(spans.observations());
         (split(&mut observations, parts.iter().map(|part| part.observations)), &parts)
             .into_par_iter()
             .for_each(|(observations, part)| observe(part.spans, &judge, observations));

@@ -16,6 +16,7 @@ use gpu_core::Backend;
 use crate::digest::Digest;
 use crate::error::Result;
 use crate::gpu::params::{Candidate, Event, Tally, Variant, Window};
+use crate::pages::zeroed_table;
 use crate::parameters::Parameters;
 use crate::stages::{Keep, Stages, TableDigests, Tables, row_bytes};
 
@@ -131,7 +132,7 @@ impl Stages for Workspace {
 fn fit<T: Pod>(table: &mut Vec<T>, len: usize) {
     if len > table.capacity() {
         *table = Vec::new();
-        *table = bytemuck::zeroed_vec(len);
+        *table = zeroed_table(len);
     }
     table.resize(len, T::zeroed());
 }

@@ -73,7 +73,6 @@ impl<T: Pod> Bytes for Table<T> {
 /// mostly wait for memory, and leave the arithmetic units to the hash.
 pub(super) fn start_on_events(w: &mut Workspace) -> Result<()> {
     let bytes = w.events.bytes();
-
     let pieces = if bytes < EARLY_BYTES { 0 } else { bytes.div_ceil(PIECE_BYTES as usize) };
     w.event_leaves.fit(&w.stream, pieces * DIGEST_WORDS)?;
     if pieces == 0 {

@@ -45,7 +45,8 @@ fn delimiter_masks<S: Simd>(simd: S, block: &[u8], delimiters: [u8; 2]) -> Vec<u
     let mut masks = Vec::with_capacity(groups.len() + 1);
     for group in groups.iter().chain([&last]) {
         let bytes = u8x64::from_slice(simd, group);
-        masks.push((bytes.simd_eq(delimiters[0]) | bytes.simd_eq(delimiters[1])).to_bitmask());
+        // Two comparisons joined by `|` compile to byte-by-byte code without AVX-512.
+        masks.push((bytes ^ delimiters[0]).min(bytes ^ delimiters[1]).simd_eq(0).to_bitmask());
     }
     masks
 }

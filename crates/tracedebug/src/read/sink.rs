@@ -13,6 +13,7 @@ use crate::analyzer::MAX_EVENTS;
 use crate::digest::Digest;
 use crate::error::{Error, Fault, Result};
 use crate::gpu::params::MAX_LATENCY_NS;
+use crate::pages::zeroed_table;
 
 /// Traces are spread over this many buckets, each of which is linked on its own.
 pub(crate) const BUCKETS: usize = 256;
@@ -172,7 +173,7 @@ impl Store {
             let capacity = self.segments.last().map_or(0, Vec::len);
             if next[0] as usize + batch.len() > capacity {
                 self.segments
-                    .push(bytemuck::zeroed_vec((8 * capacity).clamp(batch.len(), SEGMENT_RECORDS)));
+                    .push(zeroed_table((8 * capacity).clamp(batch.len(), SEGMENT_RECORDS)));
                 next[0] = 0;
             }
             batch.iter().for_each(|record| next[record.bucket() + 1] += 1);

@@ -15,6 +15,7 @@ use serde::Serialize;
 use crate::cpu::split;
 use crate::digest::Digest;
 use crate::gpu::params::{ERRED, Event, Span};
+use crate::pages::zeroed_table;
 use crate::read::{BUCKETS, Names, Record, Store};
 
 /// Totals over a set of spans.
@@ -154,7 +155,7 @@ impl Spans {
         let size =
             |bucket| stores.iter().flat_map(|store| store.bucket(bucket)).map(<[_]>::len).sum();
         let sizes: Vec<usize> = (0..BUCKETS).into_par_iter().map(size).collect();
-        let mut table = bytemuck::zeroed_vec(sizes.iter().sum());
+        let mut table = zeroed_table(sizes.iter().sum());
         let mut traces = bytemuck::zeroed_vec(table.len());
         let slots = Slots { spans: &mut table, traces: &mut traces };
         let (parts, digests) = buckets::link(stores, &sizes, renumber, &name_hashes, slots);
@@ -195,7 +196,7 @@ impl Spans {
     ///
     /// Traces are numbered from 0 and the spans in each from 1; parents are left out.
     pub fn events(&self) -> Vec<Event> {
-        let mut events = bytemuck::zeroed_vec(self.len());
+        let mut events = zeroed_table(self.len());
         let parts = self.parts();
         let first_traces: Vec<usize> = (parts.iter())
             .scan(0, |sum, part| Some(std::mem::replace(sum, *sum + part.traces.len())))
