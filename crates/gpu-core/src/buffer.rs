@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use bytemuck::Pod;
@@ -172,6 +173,7 @@ impl Drop for Allocation {
             return;
         }
         let queue = lock(&self.users)[0].clone();
+        queue.has_freed.store(true, Ordering::Relaxed);
         // These fail only once the device is lost, which the context remembers for the next call.
         let _ = self.order(&queue, Access::Write).and_then(|()| {
             // SAFETY: the free is queued behind every use of the memory.

@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::ptr;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -25,6 +26,8 @@ pub(crate) struct Queue {
     pub(crate) device: Device,
     pub(crate) handle: Handle<sys::CUstream_st>,
     owned: bool,
+    /// Whether memory of the pool was freed on it.
+    pub(crate) has_freed: AtomicBool,
 }
 
 impl Device {
@@ -40,7 +43,12 @@ impl Device {
 
 impl Stream {
     fn new(device: &Device, handle: sys::CUstream, owned: bool) -> Self {
-        let queue = Queue { device: device.clone(), handle: Handle(handle), owned };
+        let queue = Queue {
+            device: device.clone(),
+            handle: Handle(handle),
+            owned,
+            has_freed: false.into(),
+        };
         Self { queue: Arc::new(queue), recorder: None }
     }
 
@@ -119,7 +127,9 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        if let Ok(end) = self.mark() {
+        if *self.has_freed.get_mut()
+            && let Ok(end) = self.mark()
+        {
             self.device.pool().outlast(end);
         }
         if self.owned {
