@@ -63,24 +63,52 @@ pub fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), FileError> {
+    draft(path, write)?.commit()
+}
+
+/// A whole file on disk, which has yet to take its place. Dropping it leaves the old file.
+#[derive(Debug)]
+#[must_use = "nothing is replaced until this is committed"]
+pub struct Draft {
+    path: PathBuf,
+    /// `None` if the path was written to directly.
+    file: Option<AtomicWriteFile>,
+}
+
+impl Draft {
+    /// Replaces the file.
+    pub fn commit(self) -> Result<(), FileError> {
+        let committed = self.file.map_or(Ok(()), AtomicWriteFile::commit);
+        committed.map_err(|source| FileError::Write { path: self.path, source })
+    }
+}
+
+/// The first half of [`replace`]. Draft all files of a set before committing any, so that a full
+/// disk leaves the old set.
+pub fn draft(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<Draft, FileError> {
     let write_to = |file: &File| {
         let mut writer = BufWriter::new(file);
         write(&mut writer)?;
         writer.flush()
     };
-    let replace = || {
+    let file = || {
         if !path.is_file() && (path.exists() || path.is_symlink()) {
             // A pipe, a device or a link to nothing must be written to, not renamed over.
-            return write_to(&File::create(path)?);
+            return write_to(&File::create(path)?).map(|()| None);
         } else if STREAMS.iter().any(|stream| path.starts_with(stream)) {
             let cause = "it is redirected to a file, which would be replaced; name a file instead";
             return Err(io::Error::new(io::ErrorKind::AlreadyExists, cause));
         }
         let new = AtomicWriteFile::open(fs::canonicalize(path).unwrap_or_else(|_| path.into()))?;
         write_to(new.as_file())?;
-        new.commit()
+        new.as_file().sync_all()?;
+        Ok(Some(new))
     };
-    replace().map_err(|source| FileError::Write { path: path.into(), source })
+    let file = file().map_err(|source| FileError::Write { path: path.into(), source })?;
+    Ok(Draft { path: path.into(), file })
 }
 
 /// Writes the files of a starting point into `folder`, which is made if need be.

@@ -1,7 +1,9 @@
 //! The binary.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -70,6 +72,42 @@ fn the_example_runs_and_writes_its_results() {
         database.query_row(query, [], |row| Ok((row.get(0)?, row.get(1)?))),
         Ok((302, "10".to_owned()))
     );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_folder_never_mixes_two_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let contents = || -> BTreeMap<_, _> {
+        let paths = fs::read_dir(folder.join("o")).unwrap().map(|entry| entry.unwrap().path());
+        paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+    };
+    // Its trajectories pass SQLite's cache, so that writing fails in the middle of the run.
+    let crowded =
+        CORRIDOR.replace("positions = [[4, 1], [3.5, 3]]", "count = 30\npre_movement = 40");
+    fs::write(folder.join("s.toml"), CORRIDOR).unwrap();
+    fs::write(folder.join("long.toml"), crowded).unwrap();
+    // The limits are in blocks of 512 bytes: the first fits the tables, but not the report.
+    for (fps, blocks, file) in [("0", "10", "report.html"), ("100", "400", "trajectories.sqlite")] {
+        assert_eq!(crowd(folder, &["run", "s.toml", "--out", "o", "--fps", fps]).0, 0);
+        let (before, binary) = (contents(), gpu_core::testing::binary(env!("CARGO_BIN_EXE_crowd")));
+        let mut limited = Command::new("sh");
+        limited
+            .args(["-c", "trap '' XFSZ; ulimit -f $0; exec \"$@\"", blocks])
+            .arg(binary.get_program());
+        limited.args(["run", "long.toml", "--backend", "cpu", "--out", "o", "--fps", fps]);
+        let output = limited.current_dir(folder).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(1), "{message}");
+        assert!(message.contains(&format!("cannot write o/{file}")), "{message}");
+        assert!(contents() == before);
+    }
+    let before = contents();
+    let (status, json) = crowd(folder, &["run", "long.toml", "--out", "o", "--fps", "0"]);
+    assert_eq!(status, 2);
+    assert!(json["error"].as_str().unwrap().contains("trajectories.sqlite: it is from an earlier"));
+    assert!(contents() == before);
 }
 
 #[test]

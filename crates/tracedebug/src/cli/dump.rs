@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use gpu_core::files::{self, FileError};
+use gpu_core::files::{self, Draft, FileError};
 use tracedebug::{
     Consensus, Diagnosis, Event, Profile, Residual, Sign, SignalWindow, Tables, Window,
 };
@@ -30,13 +30,14 @@ pub(super) fn write_learned(dir: &Path, case: &Diagnosis) -> Result<(), FileErro
 
 pub(super) fn write(dir: &Path, tables: &Tables, profile: Profile) -> Result<(), FileError> {
     let [events_csv, windows_csv, candidates_csv] = paths(dir)?;
-    files::replace(&events_csv, |out| events(out, tables))?;
-    files::replace(&windows_csv, |out| windows(out, tables, profile.scales()))?;
-    files::replace(&candidates_csv, |out| {
+    let events = files::draft(&events_csv, |out| events(out, tables))?;
+    let windows = files::draft(&windows_csv, |out| windows(out, tables, profile.scales()))?;
+    let candidates = files::draft(&candidates_csv, |out| {
         let mut writer = csv::Writer::from_writer(out);
         tables.candidates.iter().try_for_each(|candidate| writer.serialize(candidate))?;
         writer.flush()
-    })
+    })?;
+    [events, windows, candidates].into_iter().try_for_each(Draft::commit)
 }
 
 fn events(out: &mut dyn Write, tables: &Tables) -> io::Result<()> {

@@ -10,8 +10,8 @@ use std::path::Path;
 
 use crowd::{Area, Model, Outcome, Plan, Point, RunSummary, State};
 use density::Density;
-use gpu_core::cli::json;
-use gpu_core::files::{self, FileError};
+use gpu_core::cli::{Failure, json};
+use gpu_core::files::{self, Draft, FileError};
 use replay::{Frames, Replay};
 use trajectories::Trajectories;
 
@@ -57,26 +57,18 @@ pub(super) struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    pub(super) fn new(
-        folder: &'a Path,
-        scenario: &'a Scenario,
-        fps: u16,
-    ) -> Result<Self, FileError> {
+    pub(super) fn new(folder: &'a Path, scenario: &'a Scenario, fps: u16) -> Result<Self, Failure> {
         let (plan, time_step) = (&scenario.plan, scenario.model.time_step());
         let period = (f64::from(if fps == 0 { SKETCH_FPS } else { fps }) * time_step)
             .recip()
             .round()
             .max(1.0);
-        let open = |(index, walkable): (usize, &Area)| {
-            let name = if plan.floors().len() > 1 {
-                format!("trajectories-{index}.sqlite")
-            } else {
-                "trajectories.sqlite".into()
-            };
+        let floors = floors(plan);
+        let names = trajectories::names(if fps == 0 { 0 } else { floors.len() });
+        trajectories::check_replaced(folder, &names)?;
+        let trajectories = names.iter().zip(floors).map(|(name, (_, walkable, _))| {
             Trajectories::new(folder.join(name), walkable, time_step.recip() / period)
-        };
-        let trajectories =
-            floors(plan).into_iter().map(|floor| floor.1).enumerate().filter(|_| fps > 0).map(open);
+        });
         Ok(Self {
             folder,
             scenario,
@@ -112,10 +104,11 @@ impl<'a> Recorder<'a> {
         runs: &[RunSummary],
     ) -> Result<(), FileError> {
         let (plan, cells) = (&self.scenario.plan, self.density.cells());
-        let write = |name: &str, body: &dyn Fn(&mut dyn io::Write) -> io::Result<()>| {
-            files::replace(&self.folder.join(name), body)
+        let drafts = self.trajectories.into_iter().map(Trajectories::finish);
+        let mut drafts = drafts.collect::<Result<Vec<_>, _>>()?;
+        let mut write = |name: &str, body: &dyn Fn(&mut dyn io::Write) -> io::Result<()>| {
+            files::draft(&self.folder.join(name), body).map(|draft| drafts.push(draft))
         };
-        self.trajectories.into_iter().try_for_each(Trajectories::finish)?;
         write("people.csv", &|file| tables::people(file, plan, outcome))?;
         write("egress.csv", &|file| tables::egress(file, plan, outcome))?;
         write("density.csv", &|file| tables::density(file, plan, &cells))?;
@@ -134,7 +127,6 @@ impl<'a> Recorder<'a> {
             "doors": plan.door_ends().collect::<Vec<_>>(),
             "egress": tables::egress_curve(plan, outcome),
             "density": cells.iter().map(|cell| json!([cell.centre, cell.peak])).collect::<Vec<_>>(),
-
             "times": runs.iter().filter_map(|run| run.evacuation_time).collect::<Vec<_>>(),
         });
         let data = PageData { facts, frames: self.replay.frames(outcome) };
@@ -153,7 +145,8 @@ impl<'a> Recorder<'a> {
         write("summary.json", &|file| {
             serde_json::to_writer_pretty(&mut *file, summary)?;
             writeln!(file)
-        })
+        })?;
+        drafts.into_iter().try_for_each(Draft::commit)
     }
 }
 

@@ -8,7 +8,8 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
 
 use crowd::{Area, State};
-use gpu_core::files::{self, FileError};
+use gpu_core::cli::Failure;
+use gpu_core::files::{self, Draft, FileError};
 use rusqlite::{Connection, params};
 use tempfile::NamedTempFile;
 
@@ -42,6 +43,25 @@ pub(super) struct Trajectories {
 
 fn fault(path: &Path, error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> FileError {
     FileError::Write { path: path.into(), source: io::Error::other(error) }
+}
+
+/// The file of each floor.
+pub(super) fn names(floors: usize) -> Vec<String> {
+    match floors {
+        1 => vec!["trajectories.sqlite".into()],
+        _ => (0..floors).map(|floor| format!("trajectories-{floor}.sqlite")).collect(),
+    }
+}
+
+/// Refuses a folder where an earlier run's file would outlast these, and pass for part of this run.
+pub(super) fn check_replaced(folder: &Path, written: &[String]) -> Result<(), Failure> {
+    let others = names(1).into_iter().chain(names(written.len() + 2));
+    let mut stale = others.filter(|name| !written.contains(name)).map(|name| folder.join(name));
+    let cause = "it is from an earlier run, and this one would not replace it; remove it or choose \
+                 another folder";
+    stale
+        .find(|path| path.exists())
+        .map_or(Ok(()), |path| Err(Failure::input(cause).in_file(&path)))
 }
 
 impl Trajectories {
@@ -79,11 +99,11 @@ impl Trajectories {
         self.frames.send(present).or_else(|_| join(self.writer.take(), &self.path))
     }
 
-    pub(super) fn finish(self) -> Result<(), FileError> {
+    pub(super) fn finish(self) -> Result<Draft, FileError> {
         let Self { frames, writer, mut draft, path } = self;
         drop(frames);
         join(writer, &path)?;
-        files::replace(&path, |out| io::copy(&mut draft, out).map(drop))
+        files::draft(&path, |out| io::copy(&mut draft, out).map(drop))
     }
 }
 
