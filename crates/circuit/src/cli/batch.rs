@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::input::{Smoothing, Weighted, failure};
 use super::results::Output;
-use super::table::Table;
+use super::table::{Table, literal};
 
 /// Weights that are evaluated and written at a time, or a 64th of the memory limit's bytes if less.
 const CHUNK_WEIGHTS: u64 = 1 << 23;
@@ -104,7 +104,7 @@ impl Job<'_> {
         let job = gpu_core::Job { device_bytes: plan.job(1).device_bytes, ..plan.job(rows) };
         let mut evaluator = Evaluator::new(&session.backend(job)?, plan, chunk).map_err(failure)?;
         let bar = session.progress(rows as u64, "evaluating");
-        let (mut zero_rows, mut fault) = (0, None);
+        let (mut zero_rows, mut fault, fixed) = (0, None, self.fixed_results()?);
         let mut weights: Vec<T> = bytemuck::zeroed_vec(chunk * width);
         let written = files::replace(&self.args.out, |out| {
             let literals = if self.query == Query::Value { 0 } else { width };
@@ -118,6 +118,7 @@ impl Job<'_> {
                 let filled = rows.map_init(Vec::new, |given, (row, weights)| {
                     self.fill(first + row, given, weights, &convert)
                 });
+                // The earliest fault is reported, whichever thread meets one first.
                 let results = filled
                     .find_first(Result::is_err)
                     .unwrap_or(Ok(()))
@@ -126,12 +127,25 @@ impl Job<'_> {
                 let results =
                     results.map_err(|error| fault = Some(error)).or(Err(io::ErrorKind::Other))?;
                 zero_rows += (0..count).filter(|&row| results.is_zero(row)).count();
-                output.write(&results)?;
+                output.write(&results, &fixed)?;
             }
             output.finish()
         });
         fault.map_or(Ok(()), Err)?;
         Ok(written.map(|()| zero_rows)?)
+    }
+
+    /// For each literal, the result that the evidence settles, if any. An excluded literal's weight no
+    /// longer matters, but the evaluator sees a weight of 0 and gives the slope there.
+    fn fixed_results<T: Real>(&self) -> Result<Vec<Option<T>>, Failure> {
+        let flat = match self.query {
+            Query::Gradient => Some(T::zero()),
+            Query::LnDerivatives => Some(T::neg_infinity()),
+            _ => None,
+        };
+        let mut allowed = vec![1.0; self.defaults.len()];
+        self.args.input.condition(&mut allowed)?;
+        Ok(allowed.into_iter().map(|weight| flat.filter(|_| weight == 0.0)).collect())
     }
 
     /// Writes one row's `weights`. `given` is scratch space.
@@ -145,13 +159,15 @@ impl Job<'_> {
         given.clone_from(&self.defaults);
         self.table.fill(row, given);
         self.args.input.condition(given)?;
-        let refuse = |weight| {
-            let cause =
-                format!("row {row} has the weight {weight:e}, which is outside the range of --f32");
+        let refuse = |place, weight| {
+            let cause = format!(
+                "row {row} has the weight {weight:e} for literal {}, which is outside the range of --f32; rows count from 0",
+                literal(place)
+            );
             Failure::input(cause).in_file(&self.args.rows)
         };
-        for (weight, &given) in weights.iter_mut().zip(&*given) {
-            *weight = convert(given).ok_or_else(|| refuse(given))?;
+        for (place, (weight, &given)) in weights.iter_mut().zip(&*given).enumerate() {
+            *weight = convert(given).ok_or_else(|| refuse(place, given))?;
         }
         Ok(())
     }

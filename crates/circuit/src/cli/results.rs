@@ -43,17 +43,18 @@ impl<'a> Output<'a> {
         Ok(Self::Csv(out))
     }
 
-    /// `results` has at least one row.
+    /// `results` has at least one row. Where `fixed` has a value for a literal, that is written instead.
     pub(crate) fn write<T: Real + zmij::Float>(
         &mut self,
         results: &Evaluation<T>,
+        fixed: &[Option<T>],
     ) -> io::Result<()> {
         match self {
             Self::Npy(array) => results.ln_z().iter().enumerate().try_for_each(|(row, ln_z)| {
                 array.push(ln_z)?;
-                array.extend(results.literals(row).iter().map(|&value| -> f64 { value.into() }))
+                array.extend(cells(results, row, fixed).map(|value| -> f64 { value.into() }))
             }),
-            Self::Csv(out) => write_csv(out, results),
+            Self::Csv(out) => write_csv(out, results, fixed),
         }
     }
 
@@ -62,9 +63,18 @@ impl<'a> Output<'a> {
     }
 }
 
+fn cells<T: Real>(
+    results: &Evaluation<T>,
+    row: usize,
+    fixed: &[Option<T>],
+) -> impl Iterator<Item = T> {
+    results.literals(row).iter().zip(fixed).map(|(&value, fixed)| fixed.unwrap_or(value))
+}
+
 fn write_csv<T: Real + zmij::Float>(
     out: &mut dyn Write,
     results: &Evaluation<T>,
+    fixed: &[Option<T>],
 ) -> io::Result<()> {
     let (rows, width) = (results.ln_z().len(), 1 + results.literals(0).len());
     let task_rows = TASK_CELLS.div_ceil(width);
@@ -72,7 +82,7 @@ fn write_csv<T: Real + zmij::Float>(
         let (mut text, mut digits) = (String::new(), zmij::Buffer::new());
         for row in first..rows.min(first + task_rows) {
             text += digits.format(results.ln_z()[row]);
-            for &value in results.literals(row) {
+            for value in cells(results, row, fixed) {
                 text.push(',');
                 text += digits.format(value);
             }

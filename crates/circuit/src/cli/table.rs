@@ -40,7 +40,7 @@ enum Fault {
     Empty,
     #[error(
         "line {line}: the first row must name each column's literal once, such as `1,2,-2`, with \
-         variables from 1 to {variables}; found `{}`", found.escape_debug()
+         variables from 1 to {variables}; found {found}"
     )]
     Header { line: usize, variables: u32, found: String },
     #[error("line {line}: expected {expected} columns, found {found}")]
@@ -84,9 +84,10 @@ impl Sheet<'_> {
         1 + text.bytes().take(offset + skipped).filter(|&byte| byte == end).count()
     }
 
-    /// Without padding, and without the empty ones at the end.
+    /// Without padding or the quotes that follow it, and without the empty ones at the end.
     fn cells<'r>(&self, record: &'r StringRecord) -> Vec<&'r str> {
-        let mut cells: Vec<&str> = record.iter().map(str::trim).collect();
+        let mut cells: Vec<&str> =
+            record.iter().map(|cell| cell.trim().trim_matches('"')).collect();
         cells.retain(|cell| self.separator != b' ' || !cell.is_empty());
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
         cells
@@ -192,7 +193,10 @@ impl Table {
             let refuse = |found: &str| Fault::Header {
                 line: sheet.line(&record),
                 variables,
-                found: found.chars().take(40).collect(),
+                found: match found {
+                    "" => "a column with no name, such as an index".into(),
+                    _ => format!("`{}`", String::from_iter(found.chars().take(40)).escape_debug()),
+                },
             };
             if let cells @ [_, ..] = &sheet.cells(&record)[..] {
                 break Self::columns(cells, variables).map_err(refuse)?;

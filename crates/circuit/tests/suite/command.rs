@@ -212,6 +212,28 @@ backend_tests! {
 }
 
 #[test]
+fn a_weight_that_evidence_excludes_has_no_slope() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    fs::write(folder.join("f.cnf"), "p cnf 2 1\n1 2 0\n").unwrap();
+    fs::write(folder.join("in"), "\"1\", \"-1\"\n0.25, 5\n").unwrap();
+    // Given 1, Z = w(1) · (w(2) + w(−2)).
+    let gradient = [4.0, 0.0, 0.5, 0.5];
+    let ln_derivatives = [2.0, 0.0, 0.25, 0.25].map(f64::ln);
+    for (query, expected) in [("gradient", gradient), ("ln-derivatives", ln_derivatives)] {
+        let line = format!("batch f.cnf --rows in --evidence 1 --query {query} --out out");
+        assert_eq!(run(folder, &line).0, 0);
+        let text = fs::read_to_string(folder.join("out")).unwrap();
+        let cells = Vec::from_iter(text.lines().nth(1).unwrap().split(',').skip(1));
+        assert_eq!(cells.len(), expected.len());
+        for (cell, expected) in cells.into_iter().zip(expected) {
+            let found: f64 = cell.parse().unwrap();
+            assert!(found == expected || (found - expected).abs() < 1e-12, "{text}");
+        }
+    }
+}
+
+#[test]
 fn a_long_table_keeps_its_order_and_reports_its_first_fault() {
     let folder = example();
     let folder = folder.path();
@@ -238,6 +260,7 @@ fn a_bad_table_is_refused_with_its_place_and_keeps_the_old_output() {
     for (table, message) in [
         (Vec::new(), "in: the file is empty"),
         (b"0.5,0.5\n".to_vec(), "in: line 1: the first row must name"),
+        (b",1\n0,1\n".to_vec(), "found a column with no name"),
         (b"1,1\n".to_vec(), "in: line 1: the first row must name"),
         (b"1,5\n".to_vec(), "in: line 1: the first row must name"),
         (b"1,2\n0.5\n".to_vec(), "in: line 2: expected 2 columns, found 1"),
@@ -246,7 +269,7 @@ fn a_bad_table_is_refused_with_its_place_and_keeps_the_old_output() {
         (b"1,2\r0,0\r0,x\r".to_vec(), "in: line 3, literal 2"),
         (b"\n1,2\n\n\n0\n".to_vec(), "in: line 5: expected 2 columns"),
         (b"1,2\n2,0\n".to_vec(), "in: line 2, literal 1: 2 is not a probability"),
-        (b"1,-1\n1,1e-60\n".to_vec(), "in: row 0 has the weight 1e-60"),
+        (b"1,-1\n1,1e-60\n".to_vec(), "in: row 0 has the weight 1e-60 for literal -1"),
         (npy("(1, 3)", "False", &[0.5; 3]), "in: the array's shape is [1, 3]"),
         (npy("(1, 4)", "False", &[0.5, -0.5, 0.5, 0.5]), "in: row 0, literal 2: -0.5 is not"),
         (npy("(4000000000000, 4)", "False", &[0.5; 4]), "in: the array cannot be read"),
