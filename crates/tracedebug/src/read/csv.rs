@@ -12,7 +12,8 @@ use super::text::among;
 use super::{Notes, Reader, text};
 use crate::error::{Fault, Place, Result};
 
-const MOMENT: &str = "a time since 1970 in the column's unit, or a date and time";
+const MOMENT: &str =
+    "a time since 1970 in the column's unit and without exponent, or a date and time";
 const ERROR_WORDS: [&str; 5] = ["1", "true", "yes", "error", "status_code_error"];
 const SUCCESS_WORDS: [&str; 8] =
     ["", "0", "false", "no", "ok", "unset", "status_code_ok", "status_code_unset"];
@@ -88,7 +89,15 @@ fn quoted_rows(
             return Ok(());
         }
         let line_ends = block[after..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-        add(&row.iter().collect::<Vec<_>>(), after + line_ends)?;
+        add(&row.iter().map(unquoted).collect::<Vec<_>>(), after + line_ends)?;
+    }
+}
+
+/// The reader keeps the quotes of a field that has spaces before them, as in `1, "a"`.
+fn unquoted(field: &[u8]) -> &[u8] {
+    match (field.first(), field.trim_ascii()) {
+        (Some(b' ' | b'\t'), [b'"', inside @ .., b'"']) => inside,
+        _ => field,
     }
 }
 
@@ -143,7 +152,7 @@ impl<'a> Row<'a> {
         } else {
             self.parse(
                 6,
-                "a number, not negative",
+                "a number without sign or exponent",
                 #[inline(always)]
                 |text| text::nanoseconds(text, columns.extent_unit_ns),
             )

@@ -157,6 +157,14 @@ fn a_base64_child_finds_its_hex_parent_in_another_file() {
 }
 
 #[test]
+fn quotes_after_a_space_are_no_part_of_a_csv_field() {
+    let header = "trace_id,span_id,parent_id,service,operation,start_us,duration_us";
+    let [clean, spaced] = ["1,2,,a,b,1000,5", r#""1", "2", "", "a", "b" , 1000, "5""#]
+        .map(|row| read(&[format!("{header}\n{row}\n")]));
+    assert_eq!(spaced, clean);
+}
+
+#[test]
 fn a_follows_from_child_takes_nothing_from_its_parent() {
     let spans = read(&[jaeger("FOLLOWS_FROM").to_string()]);
     assert_eq!((self_us(&spans), spans.stats().orphans, spans.calls().len()), (vec![50, 20], 0, 1));

@@ -105,8 +105,13 @@ gpu_core::backend_tests! {
     }
 
     fn largest_sample_gives_the_published_counts(backend) {
-        let found = counts(backend, &sample_events(256, 4096, 1 << 22), &PROFILES[..2]);
-        assert_eq!(found, [(36687, 4209), (3977, 2120)]);
+        let events = sample_events(256, 4096, 1 << 22);
+        assert_eq!(counts(backend, &events, &PROFILES[..2]), [(36687, 4209), (3977, 2120)]);
+        // The sample is in order of time, and no two events start together.
+        let mut sorted = events.clone();
+        sorted.sort_by_key(|event| event.entity);
+        let input = analyze(backend, &events).chain()[0].digest;
+        assert_eq!(input.0, sha256(&[b"events", &table_digest(&sorted)]));
     }
 
     fn epoch_timestamps_only_move_the_episodes(backend) {
