@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-/// `len` zeros, for a table that will be written throughout.
+/// `len` zeros, for a table that will be written throughout, in long runs.
 ///
 /// A large one asks Linux for huge pages, which are many times quicker to fault in and to free.
 pub(crate) fn zeroed_table<T: Zeroable>(len: usize) -> Vec<T> {

@@ -16,7 +16,6 @@ use gpu_core::Backend;
 use crate::digest::Digest;
 use crate::error::Result;
 use crate::gpu::params::{Candidate, Event, Tally, Variant, Window};
-use crate::pages::zeroed_table;
 use crate::parameters::Parameters;
 use crate::stages::{Keep, Stages, TableDigests, Tables, row_bytes};
 
@@ -132,7 +131,8 @@ impl Stages for Workspace {
 fn fit<T: Pod>(table: &mut Vec<T>, len: usize) {
     if len > table.capacity() {
         *table = Vec::new();
-        *table = zeroed_table(len);
+        // Not in huge pages, where buckets of equal size would contend for the same cache sets.
+        *table = bytemuck::zeroed_vec(len);
     }
     table.resize(len, T::zeroed());
 }
