@@ -181,6 +181,7 @@ impl March<'_> {
                 neighbours[way].filter(|&other| self.done[other] && self.cost[other] > TIGHT);
             known.map_or(f32::INFINITY, |other| self.guides[other].distance)
         };
+        // An array's `map` is not inlined here.
         let (west, east, south, north) = (known(0), known(1), known(2), known(3));
         let (along_x, along_y) = (west.min(east), south.min(north));
         let (step, gap) = (self.cost[square] * SQUARE as f32, (along_x - along_y).abs());

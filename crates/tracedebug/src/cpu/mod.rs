@@ -131,7 +131,7 @@ impl Stages for Workspace {
 fn fit<T: Pod>(table: &mut Vec<T>, len: usize) {
     if len > table.capacity() {
         *table = Vec::new();
-        // Not in huge pages, where buckets of equal size would contend for the same cache sets.
+        // Distributing into buckets is slower in huge pages, probably for conflicts in the cache.
         *table = bytemuck::zeroed_vec(len);
     }
     table.resize(len, T::zeroed());

@@ -68,7 +68,7 @@ fn upload(w: &mut Workspace, events: &[Event]) -> Result<()> {
     w.extent.clear(&w.stream, 1)?;
     let measure = |arrived: ViewMut<'_, Event>, part: Range<usize>| {
         let part = arrived.view().slice(part)?;
-        // SAFETY: there are `count` events and one extent.
+        // SAFETY: the kernel is given the length of `part`, and there is one extent.
         unsafe {
             w.stream.launch(&EXTENT, folding_grid(part.len()), |b| ExtentParams {
                 events: b.read(part),
