@@ -180,14 +180,18 @@ impl Table {
     }
 
     fn from_csv(text: &str, variables: u32) -> Result<Self, Fault> {
-        // The header holds only integers, so its separator is plain to see.
-        let header = text.trim_start().split(['\r', '\n']).next().unwrap_or_default();
-        let separator = header.bytes().find(|byte| b",;\t".contains(byte));
+        // The header holds only integers, so it and its separator are plain to see.
+        let is_plain =
+            |line: &&str| !line.contains(char::is_alphabetic) && line.contains(char::is_numeric);
+        let header = text.split(['\r', '\n']).find(is_plain).unwrap_or_default();
+        let separator = (*b";\t,").into_iter().find(|byte| header.as_bytes().contains(byte));
         let separator = separator.unwrap_or(if header.trim().contains(' ') { b' ' } else { b';' });
         let mut options = csv::ReaderBuilder::new();
         options.delimiter(separator).has_headers(false).flexible(true);
         let (sheet, mut reader) = (Sheet { text, separator }, options.from_reader(text.as_bytes()));
         let mut records = reader.records();
+        let width =
+            header.split(char::from(separator)).filter(|cell| !cell.trim().is_empty()).count();
         let columns = loop {
             let record = records.next().ok_or(Fault::Empty)??;
             let refuse = |found: &str| Fault::Header {
@@ -198,8 +202,11 @@ impl Table {
                     _ => format!("`{}`", String::from_iter(found.chars().take(40)).escape_debug()),
                 },
             };
-            if let cells @ [_, ..] = &sheet.cells(&record)[..] {
-                break Self::columns(cells, variables).map_err(refuse)?;
+            match &sheet.cells(&record)[..] {
+                [] => {}
+                // A title. One as wide as the table could be a header of names over whole weights.
+                cells if cells.len() < width && cells[0].contains(char::is_alphabetic) => {}
+                cells => break Self::columns(cells, variables).map_err(refuse)?,
             }
         };
         let (mut values, batch_rows) = (Vec::new(), BATCH_CELLS.div_ceil(columns.len()));

@@ -191,6 +191,8 @@ backend_tests! {
         for (table, options) in [
             (b"3\n0.25\n1\n".to_vec(), " --f32"),
             ("\u{feff}\r\n\"-3\"; 3;\r\n0,75; 1/4;\r\n;;\r\n0;1".into(), ""),
+                        (b"Rain, by day;\n;\n3;-3\n0,25;0,75\n1;0\n".to_vec(), ""),
+            (b"Rainy days\r3\t-3\r0.25\t0.75\r1\t0".to_vec(), ""),
             (npy("(2, 4, 2)", "False", [pairs(0.25), pairs(1.0)].as_flattened()), ""),
             (npy("(2, 4, 2)", "True", &by_column), ""),
         ] {
@@ -261,6 +263,10 @@ fn a_bad_table_is_refused_with_its_place_and_keeps_the_old_output() {
         (Vec::new(), "in: the file is empty"),
         (b"0.5,0.5\n".to_vec(), "in: line 1: the first row must name"),
         (b",1\n0,1\n".to_vec(), "found a column with no name"),
+        (b"x,y\n1,2\n1,1\n".to_vec(), "in: line 1: the first row must name"),
+        (b"x;y\n0,5;0,5\n".to_vec(), "found `x`"),
+        (b"rain\n1\n0.5\n".to_vec(), "found `rain`"),
+        (b"Rain\n1,5\n".to_vec(), "in: line 2: the first row must name"),
         (b"1,1\n".to_vec(), "in: line 1: the first row must name"),
         (b"1,5\n".to_vec(), "in: line 1: the first row must name"),
         (b"1,2\n0.5\n".to_vec(), "in: line 2: expected 2 columns, found 1"),
