@@ -152,9 +152,9 @@ impl<'a> Row<'a> {
         } else {
             self.parse(
                 6,
-                "a number without sign or exponent",
+                "a number that is not negative",
                 #[inline(always)]
-                |text| text::nanoseconds(text, columns.extent_unit_ns),
+                |text| text::scientific(text, columns.extent_unit_ns),
             )
         };
         record.set_times(Some(start), Some(length?))?;

@@ -126,7 +126,23 @@ fn with_fraction(text: &[u8], unit_ns: u64) -> Option<u64> {
     })
 }
 
+/// The same, or a float with an exponent, as Python writes `1e-05`.
+#[inline(always)]
+pub(super) fn scientific(text: &[u8], unit_ns: u64) -> Option<u64> {
+    nanoseconds(text, unit_ns).or_else(|| with_exponent(text, unit_ns))
+}
+
+#[cold]
+fn with_exponent(text: &[u8], unit_ns: u64) -> Option<u64> {
+    /// Below this, every whole number is exact.
+    const EXACT_FLOATS: f64 = (1u64 << 53) as f64;
+    let units: f64 = str::from_utf8(text).ok()?.parse().ok().filter(|&n| n < EXACT_FLOATS)?;
+    nanoseconds(units.to_string().as_bytes(), unit_ns)
+}
+
 /// A number of units since 1970, or a date and time as in RFC 3339. One with no offset is UTC.
+/// An exponent is refused: it is the mark of a spreadsheet that has rounded the time.
+
 #[inline(always)]
 pub(super) fn moment(text: &[u8], unit_ns: u64) -> Option<u64> {
     nanoseconds(text, unit_ns).or_else(|| date_and_time(text))

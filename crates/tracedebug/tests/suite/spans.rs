@@ -167,6 +167,14 @@ fn files_as_people_save_them_read_the_same() {
 }
 
 #[test]
+fn a_duration_may_have_an_exponent() {
+    let spans = |duration: &str| inputs::read(&[format!("{HEADER}1,1,,a,x,5,{duration}\n")]);
+    for (short, long) in [("1e+05", "100000"), ("2.5E3", "2500"), ("7e-03", "0.007")] {
+        assert_eq!(spans(short), spans(long));
+    }
+}
+
+#[test]
 fn faults_name_line_column_and_value() {
     for (row, message) in [
         ("1,1,,a,x,5", "the row has 6 fields, but the header has 7"),
@@ -177,6 +185,8 @@ fn faults_name_line_column_and_value() {
         ("1,1,,a,x,1.7e15,5", "`start_us` is \"1.7e15\""),
         ("1,1,,a,x,1700000000000000000,5", "`start_us` is \"1700000000000000000\""),
         ("1,1,,a,x,5,-5", "`duration_us` is \"-5\""),
+        ("1,1,,a,x,5,-1e3", "`duration_us` is \"-1e3\""),
+        ("1,1,,a,x,5,nan", "`duration_us` is \"nan\""),
         ("1,1,,a,x,5,99999999999999", "a span lasts"),
         ("1,0123456789abcde@,,a,x,5,5", "`span_id` is"),
     ] {

@@ -3,9 +3,6 @@
 use crate::error::Fault;
 use crate::read::text;
 
-/// The largest float below which every whole number is exact.
-const EXACT_FLOATS: f64 = (1u64 << 53) as f64;
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Value<'a> {
     /// A string, without its quotes and escapes.
@@ -71,17 +68,9 @@ impl<'a> Value<'a> {
     pub(super) fn nanoseconds(self, field: &str, unit_ns: u64) -> Result<Option<u64>, Fault> {
         let nanoseconds = match self {
             _ if self.is_null() => return Ok(None),
-            Self::Text(units) | Self::Word(units) => {
-                text::nanoseconds(units, unit_ns).or_else(|| with_exponent(units, unit_ns))
-            }
+            Self::Text(units) | Self::Word(units) => text::scientific(units, unit_ns),
             Self::Compound => None,
         };
         nanoseconds.map(Some).ok_or_else(|| self.refuse(field, "an exact time, not negative"))
     }
-}
-
-#[cold]
-fn with_exponent(units: &[u8], unit_ns: u64) -> Option<u64> {
-    let units: f64 = str::from_utf8(units).ok()?.parse().ok().filter(|&n| n < EXACT_FLOATS)?;
-    text::nanoseconds(units.to_string().as_bytes(), unit_ns)
 }
