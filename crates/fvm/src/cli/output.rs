@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use fvm::{Mesh, State, vtk};
 use gpu_core::cli::Failure;
-use gpu_core::files::{self, FileError};
+use gpu_core::files::{self, Draft, FileError};
 
 use super::checkpoint;
 use super::summary::Figures;
@@ -102,10 +102,10 @@ impl<'a> Output<'a> {
         let _ = writeln!(self.residuals, "{time:?},{},{iteration},{left:e}", component + 1);
     }
 
-    pub(super) fn write_residuals(&self) -> Result<(), Failure> {
-        Ok(files::replace(&self.folder.join(RESIDUALS), |out| {
+    pub(super) fn draft_residuals(&self) -> Result<Draft, FileError> {
+        files::draft(&self.folder.join(RESIDUALS), |out| {
             write!(out, "time,component,iteration,residual\n{}", self.residuals)
-        })?)
+        })
     }
 
     /// Writes the fields and the tables. Given the `states` of a transient run, it writes a frame
@@ -120,7 +120,7 @@ impl<'a> Output<'a> {
         let path = self.folder.join(name);
         let fields: Vec<_> =
             self.names.iter().copied().zip(fields.iter().map(Vec::as_slice)).collect();
-        files::replace(&path, |out| self.grid.write(out, &fields))?;
+        let solution = files::draft(&path, |out| self.grid.write(out, &fields))?;
 
         let time = states.as_ref().map_or(0.0, |states| states[0].time);
         self.monitor_header = "time".into();
@@ -133,31 +133,33 @@ impl<'a> Output<'a> {
         }
         self.monitor.push('\n');
         if states.is_none() {
-            self.write_tables()?;
+            self.commit_with_tables([solution])?;
             return Ok(path);
         }
+        solution.commit()?;
         self.frames.push(time);
         self.unsaved = states;
         self.save_if_due()?;
         Ok(self.folder.join(SERIES))
     }
 
-    fn write_tables(&self) -> Result<(), Failure> {
-        files::replace(&self.folder.join(MONITOR), |out| {
+    fn commit_with_tables(&self, others: impl IntoIterator<Item = Draft>) -> Result<(), FileError> {
+        let monitor = files::draft(&self.folder.join(MONITOR), |out| {
             write!(out, "{}\n{}", self.monitor_header, self.monitor)
         })?;
-        self.write_residuals()
+        [monitor, self.draft_residuals()?].into_iter().chain(others).try_for_each(Draft::commit)
     }
 
     /// Brings the tables, the series and the checkpoint up to the last frame.
     pub(super) fn save(&mut self) -> Result<(), Failure> {
         let Some(states) = self.unsaved.take() else { return Ok(()) };
-        self.write_tables()?;
         let series: Vec<_> = self.frames.iter().enumerate().map(|(i, &t)| (t, frame(i))).collect();
-        files::replace(&self.folder.join(SERIES), |out| vtk::write_series(out, &series))?;
-        files::replace(&self.folder.join(CHECKPOINT), |out| {
+        let series =
+            files::draft(&self.folder.join(SERIES), |out| vtk::write_series(out, &series))?;
+        let checkpoint = files::draft(&self.folder.join(CHECKPOINT), |out| {
             checkpoint::write(out, self.fingerprint, &self.frames, &states)
         })?;
+        self.commit_with_tables([series, checkpoint])?;
         self.saved_at = Some(Instant::now());
         Ok(())
     }

@@ -106,7 +106,9 @@ impl Run<'_> {
                 for (iteration, &left) in convergence.history.iter().enumerate() {
                     output.note_residual(0.0, index, iteration + 1, left);
                 }
-                output.write_residuals()?;
+                if outcome.is_err() {
+                    output.draft_residuals()?.commit()?;
+                }
             }
             let outcome = outcome.map_err(CaseError::within(equation.name));
             equation.iterations = outcome.map_err(in_case(self.path))?.iterations();

@@ -45,6 +45,28 @@ gpu_core::backend_tests! {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_leaves_the_earlier_set_of_files() {
+    let steady = format!("{WALL}[boundaries.default]\nvalue = 1\n");
+    let transient = format!("initial = 0\n{steady}[time]\nstep = 1\nend = 2\n");
+    for (case, set) in [
+        (steady, &["solution.vtu", "monitor.csv", "residuals.csv"][..]),
+        (transient, &["solution.pvd", "checkpoint.bin", "monitor.csv", "residuals.csv"]),
+    ] {
+        for full in set {
+            let folder = tempfile::tempdir().unwrap();
+            let others =
+                || set.iter().filter(|name| *name != full).map(|name| folder.path().join(name));
+            others().for_each(|path| fs::write(path, "old").unwrap());
+            std::os::unix::fs::symlink("/dev/full", folder.path().join(full)).unwrap();
+            let (status, report) = solve(folder.path(), &case, &["--out", "."]);
+            assert!(status == 1 && report["error"].as_str().unwrap().contains(full), "{report}");
+            assert!(others().all(|path| fs::read(path).unwrap() == b"old"), "{full}");
+        }
+    }
+}
+
+#[test]
 fn a_restart_continues_as_if_never_stopped() {
     let folder = tempfile::tempdir().unwrap();
     let run = |end: f64, options: &[&str]| {

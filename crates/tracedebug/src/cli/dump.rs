@@ -16,9 +16,9 @@ fn paths(dir: &Path) -> Result<[PathBuf; 3], FileError> {
     Ok(FILES.map(|name| dir.join(name)))
 }
 
-pub(super) fn write_learned(dir: &Path, case: &Diagnosis) -> Result<(), FileError> {
+pub(super) fn learned(dir: &Path, case: &Diagnosis) -> Result<Draft, FileError> {
     let [_, windows_csv, _] = paths(dir)?;
-    files::replace(&windows_csv, |out| {
+    files::draft(&windows_csv, |out| {
         writeln!(out, "window,service,callee,traces,slow,stalled,failed,odd")?;
         case.windows().try_for_each(|row| {
             let SignalWindow { window, service, traces, slow, stalled, failed, odd, .. } = row;
@@ -28,7 +28,11 @@ pub(super) fn write_learned(dir: &Path, case: &Diagnosis) -> Result<(), FileErro
     })
 }
 
-pub(super) fn write(dir: &Path, tables: &Tables, profile: Profile) -> Result<(), FileError> {
+pub(super) fn classic(
+    dir: &Path,
+    tables: &Tables,
+    profile: Profile,
+) -> Result<[Draft; 3], FileError> {
     let [events_csv, windows_csv, candidates_csv] = paths(dir)?;
     let events = files::draft(&events_csv, |out| events(out, tables))?;
     let windows = files::draft(&windows_csv, |out| windows(out, tables, profile.scales()))?;
@@ -37,7 +41,7 @@ pub(super) fn write(dir: &Path, tables: &Tables, profile: Profile) -> Result<(),
         tables.candidates.iter().try_for_each(|candidate| writer.serialize(candidate))?;
         writer.flush()
     })?;
-    [events, windows, candidates].into_iter().try_for_each(Draft::commit)
+    Ok([events, windows, candidates])
 }
 
 fn events(out: &mut dyn Write, tables: &Tables) -> io::Result<()> {

@@ -7,11 +7,13 @@ mod html;
 mod input;
 mod report;
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::value_parser;
+use gpu_core::Job;
 use gpu_core::cli::{Common, Failure, Report, Session, json};
-use gpu_core::{Job, files};
+use gpu_core::files::{self, Draft, FileError};
 use input::{Evidence, SpanFiles};
 use tracedebug::{Analyzer, CaseFile, Claim, Error, Parameters, Profile, Settings, Spans};
 
@@ -179,15 +181,13 @@ impl Analyze {
         warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         let summary = report::summary(&case, &spans, baseline.as_ref());
         drop((spans, baseline));
-        if let Some(dir) = &self.dump {
-            dump::write_learned(dir, &case)?;
-        }
-        if let Some(out) = &self.out {
-            files::replace(out, |file| case.write_json(file))?;
-        }
-        if let Some(path) = &self.html {
-            files::replace(path, |file| html::learned::write(file, &case, &summary, &warnings))?;
-        }
+        let tables = self.dump.as_ref().map(|dir| dump::learned(dir, &case)).transpose()?;
+        self.write(
+            tables,
+            |file| case.write_json(file),
+            |file| html::learned::write(file, &case, &summary, &warnings),
+        )?;
+
         Ok(report::diagnosis(&case, &summary, &warnings))
     }
 
@@ -209,6 +209,7 @@ impl Analyze {
         let (spans, _) = self.evidence.read(session)?;
         let mut analyzer = analyzer(session, Analyzer::job(spans.len(), &parameters))?;
         let calls = spans.calls().to_vec();
+        let mut drafts = Vec::new();
         let (case, windows) = match (&self.dump, &self.html) {
             (None, None) => (analyzer.analyze(spans, &parameters).map_err(failure)?, Vec::new()),
             (None, Some(_)) => {
@@ -216,17 +217,28 @@ impl Analyze {
             }
             (Some(dir), _) => {
                 let (case, tables) = analyzer.audit(spans, &parameters).map_err(failure)?;
-                dump::write(dir, &tables, profile)?;
+                drafts.extend(dump::classic(dir, &tables, profile)?);
                 (case, tables.windows)
             }
         };
-        if let Some(path) = &self.html {
-            files::replace(path, |file| html::classic::write(file, &case, &calls, &windows))?;
-        }
-        if let Some(out) = &self.out {
-            files::replace(out, |file| case.write_json(file))?;
-        }
+        self.write(
+            drafts,
+            |file| case.write_json(file),
+            |file| html::classic::write(file, &case, &calls, &windows),
+        )?;
         Ok(case)
+    }
+
+    /// Replaces no output until all are written, so that they describe one analysis.
+    fn write(
+        &self,
+        tables: impl IntoIterator<Item = Draft>,
+        case: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        report: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), FileError> {
+        let case = self.out.as_ref().map(|path| files::draft(path, case)).transpose()?;
+        let report = self.html.as_ref().map(|path| files::draft(path, report)).transpose()?;
+        tables.into_iter().chain(case).chain(report).try_for_each(Draft::commit)
     }
 }
 

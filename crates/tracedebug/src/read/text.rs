@@ -142,7 +142,6 @@ fn with_exponent(text: &[u8], unit_ns: u64) -> Option<u64> {
 
 /// A number of units since 1970, or a date and time as in RFC 3339. One with no offset is UTC.
 /// An exponent is refused: it is the mark of a spreadsheet that has rounded the time.
-
 #[inline(always)]
 pub(super) fn moment(text: &[u8], unit_ns: u64) -> Option<u64> {
     nanoseconds(text, unit_ns).or_else(|| date_and_time(text))

@@ -86,6 +86,21 @@ fn stats_count_the_example_once() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_leaves_all_earlier_outputs() {
+    let folder = Folder::new(&Backend::cpu());
+    for detectors in ["", " --profile d16"] {
+        for last in ["--out old --html /dev/full", "--html old --out /dev/full"] {
+            folder.write("old", "old");
+            folder.write("windows.csv", "old");
+            let (_, error) = folder.error(&format!("analyze spans.csv{detectors} --dump . {last}"));
+            assert!(error.contains("cannot write /dev/full"), "{error}");
+            assert_eq!([folder.read("old"), folder.read("windows.csv")], ["old"; 2]);
+        }
+    }
+}
+
+#[test]
 fn the_dump_has_a_line_for_each_row() {
     let folder = Folder::new(&Backend::cpu());
     let (_, report) = folder.run("analyze spans.csv --evidence-only --profile d64 --dump tables");
