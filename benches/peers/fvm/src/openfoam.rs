@@ -1,4 +1,4 @@
-//! Times `laplacianFoam` on all cores. Decomposing the case is not timed.
+//! Times `laplacianFoam` on all cores, in the faster of two decompositions, which are not timed.
 
 use std::error::Error;
 use std::path::Path;
@@ -44,6 +44,28 @@ fn run(folder: &Path, words: &str) -> Result<f64, Box<dyn Error>> {
     Ok(start.elapsed().as_secs_f64() * 1e3)
 }
 
+/// The parts along each axis that cut the cube least.
+fn blocks(cores: usize) -> [usize; 3] {
+    let splits = (1..=cores).flat_map(|x| (x..=cores).map(move |y| [x, y, cores / (x * y)]));
+    let whole = splits.filter(|parts| parts.iter().product::<usize>() == cores);
+    whole.min_by_key(|parts| parts.iter().sum::<usize>()).unwrap_or([1, 1, cores])
+}
+
+/// The median time with one process for each part.
+fn time_split(folder: &Path, [x, y, z]: [usize; 3]) -> Result<f64, Box<dyn Error>> {
+    let (parts, mut solve) = (x * y * z, "laplacianFoam".to_owned());
+    if parts > 1 {
+        let split =
+            format!("numberOfSubdomains {parts}; method simple; coeffs {{ n ({x} {y} {z}); }}");
+        cube::write_file(folder, "system/decomposeParDict", "dictionary", split.as_bytes())?;
+        run(folder, "decomposePar -force")?;
+        solve = format!("mpirun --oversubscribe -np {parts} laplacianFoam -parallel");
+    }
+    let mut times = (0..RUNS).map(|_| run(folder, &solve)).collect::<Result<Vec<_>, _>>()?;
+    times.sort_by(f64::total_cmp);
+    Ok(times[RUNS / 2])
+}
+
 pub(crate) fn time() -> Result<(), Box<dyn Error>> {
     let folder = env::temp_dir().join(format!("peer-fvm-{}", std::process::id()));
     cube::write(&folder)?;
@@ -51,16 +73,8 @@ pub(crate) fn time() -> Result<(), Box<dyn Error>> {
     for (name, body) in FILES {
         cube::write_file(&folder, name, "dictionary", body.as_bytes())?;
     }
-    let (cores, mut solve) = (thread::available_parallelism()?.get(), "laplacianFoam".to_owned());
-    if cores > 1 {
-        let split =
-            format!("numberOfSubdomains {cores}; method simple; coeffs {{ n (1 1 {cores}); }}");
-        cube::write_file(&folder, "system/decomposeParDict", "dictionary", split.as_bytes())?;
-        run(&folder, "decomposePar")?;
-        solve = format!("mpirun --oversubscribe -np {cores} laplacianFoam -parallel");
-    }
-    let mut times = (0..RUNS).map(|_| run(&folder, &solve)).collect::<Result<Vec<_>, _>>()?;
-    times.sort_by(f64::total_cmp);
-    println!(r#"{{"peer": "OpenFOAM laplacianFoam", "ms": {}}}"#, times[RUNS / 2]);
+    let cores = thread::available_parallelism()?.get();
+    let ms = time_split(&folder, [1, 1, cores])?.min(time_split(&folder, blocks(cores))?);
+    println!(r#"{{"peer": "OpenFOAM laplacianFoam", "ms": {ms}}}"#);
     Ok(fs::remove_dir_all(folder)?)
 }
