@@ -10,6 +10,7 @@ using namespace circuit;
 namespace {
 
 static_assert(BLOCK % 32 == 0 && WALK_BLOCK % 32 == 0, "up to a warp shares an item");
+static_assert(WIDE_BLOCK >= BLOCK, "a level's kernels run with either");
 
 /// This thread's part of a launch.
 template <typename Real, int ROWS>
@@ -89,7 +90,7 @@ __device__ void run_leave(const EdgeParams& p) {
     KERNEL(step, f64, double, THREAD_BYTES / sizeof(double), Params, THREADS)
 
 KERNELS(enter, EdgeParams, BLOCK)
-KERNELS(forward, LevelParams, BLOCK)
-KERNELS(backward, LevelParams, BLOCK)
+KERNELS(forward, LevelParams, WIDE_BLOCK)
+KERNELS(backward, LevelParams, WIDE_BLOCK)
 KERNELS(walk, WalkParams, WALK_BLOCK)
 KERNELS(leave, EdgeParams, BLOCK)

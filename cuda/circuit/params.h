@@ -28,6 +28,8 @@ constexpr uint32_t THREAD_BYTES = 16;
 /// Threads per block, except where a block steps through levels. Small blocks spread a narrow level
 /// over more multiprocessors.
 constexpr uint32_t BLOCK = 64;
+/// The same for a level that fills the GPU many times over.
+constexpr uint32_t WIDE_BLOCK = 128;
 /// The most threads of a block that steps through levels.
 constexpr uint32_t WALK_BLOCK = 512;
 

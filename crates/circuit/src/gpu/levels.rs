@@ -3,7 +3,9 @@
 
 use gpu_core::{Binder, Buffer, Graph, Grid, Image, Kernel, Result, Stream};
 
-use super::params::{BLOCK, EdgeParams, LevelParams, StoreView, WALK_BLOCK, WalkParams};
+use super::params::{
+    BLOCK, EdgeParams, LevelParams, StoreView, WALK_BLOCK, WIDE_BLOCK, WalkParams,
+};
 use super::{Batch, Tape, thread_rows};
 use crate::{Plan, Real};
 
@@ -34,6 +36,8 @@ static LEAVE: Kernels<EdgeParams> = kernels!("circuit_leave");
 const LANE_BITS: u32 = 5;
 /// Fewer share a variable, because the caller's arrays run along variables and not along rows.
 const EDGE_LANE_BITS: u32 = 3;
+/// The threads of a level from which it is wide.
+const WIDE_THREADS: usize = 1 << 20;
 /// A walk spreads its rows over about this many blocks before it widens them.
 const WALK_BLOCKS: usize = 64;
 /// The most operations in a level that is walked. Beyond it, a launch of its own is faster.
@@ -103,10 +107,10 @@ impl<T: Real> Store<T> {
     }
 
     /// A thread for each item and group of rows, and the `lane_bits` that go with it.
-    fn grid(&self, items: usize, most_lane_bits: u32) -> (Grid, u32) {
+    fn grid(&self, items: usize, block: u32, most_lane_bits: u32) -> (Grid, u32) {
         let lane_bits = self.groups.next_power_of_two().ilog2().min(most_lane_bits);
         (
-            Grid::covering(items << lane_bits, BLOCK).rows(self.groups.div_ceil(1 << lane_bits)),
+            Grid::covering(items << lane_bits, block).rows(self.groups.div_ceil(1 << lane_bits)),
             lane_bits,
         )
     }
@@ -119,7 +123,7 @@ impl<T: Real> Store<T> {
         tape: &Tape,
         batch: &mut Batch<T>,
     ) -> Result<()> {
-        let (grid, lane_bits) = self.grid(items, EDGE_LANE_BITS);
+        let (grid, lane_bits) = self.grid(items, BLOCK, EDGE_LANE_BITS);
         // SAFETY: the store holds the plan's slots, and threads check their item and rows.
         unsafe {
             stream.launch(self.kernel(kernels), grid, |b| EdgeParams {
@@ -134,7 +138,10 @@ impl<T: Real> Store<T> {
     fn run_level(&mut self, stream: &Stream, plan: &Plan, tape: &Tape, level: usize) -> Result<()> {
         let ops = tape.ops.slice(plan.starts[level] as usize..plan.starts[level + 1] as usize)?;
         let kernels = if level < plan.forward_levels { &FORWARD } else { &BACKWARD };
-        let (grid, lane_bits) = self.grid(ops.len(), LANE_BITS);
+        let (grid, lane_bits) = match ops.len() * self.groups >= WIDE_THREADS {
+            true => self.grid(ops.len(), WIDE_BLOCK, LANE_BITS),
+            false => self.grid(ops.len(), BLOCK, LANE_BITS),
+        };
         // SAFETY: the store holds the plan's slots, and threads check their operation and rows.
         unsafe {
             stream.launch(self.kernel(kernels), grid.overlapping(), |b| LevelParams {
