@@ -22,9 +22,17 @@ type Columns = HashMap<u64, u64>;
 
 pub(super) fn runs(tables: &mut Tables, parts: &[Part], entities: u32) {
     let rows = || parts.iter().map(|part| part.rows);
+    // With a window for most records, growing and merging maps would exceed the memory for a span.
+    let records: usize = parts.iter().map(|part| part.records).sum();
+    let (least_parts, room) = match may_exceed(&tables.windows, records / 2) {
+        true => (parts.len(), tables.windows.len()),
+        false => (1, 0),
+    };
+    let empty = || Columns::with_capacity_and_hasher(room, Default::default());
     let columns = (split(&mut tables.windows, rows()), split(&mut tables.consensus, rows()))
         .into_par_iter()
-        .fold(Columns::default, |columns, (windows, consensus)| vote(windows, consensus, columns))
+        .with_min_len(least_parts)
+        .fold(empty, |columns, (windows, consensus)| vote(windows, consensus, columns))
         .reduce_with(|mut columns, more| {
             more.into_iter()
                 .for_each(|(window, votes)| *columns.entry(window).or_default() += votes);
@@ -51,6 +59,13 @@ pub(super) fn runs(tables: &mut Tables, parts: &[Part], entities: u32) {
         },
     );
     tables.candidates = candidates;
+}
+
+/// Whether the rows may hold more than `limit` distinct windows.
+fn may_exceed(rows: &[Window], limit: usize) -> bool {
+    let windows = || rows.par_iter().map(|row| row.window);
+    let range = || windows().max().zip(windows().min()).map_or(0, |(last, first)| last - first);
+    rows.len() > limit && range() >= limit as u64
 }
 
 /// Fills in the recent votes, and adds each row's own to its column.

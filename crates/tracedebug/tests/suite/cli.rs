@@ -1,7 +1,8 @@
 //! The binary, as its users run it.
 
 use std::fs;
-use std::process::Command;
+use std::io::Read;
+use std::process::{Command, Stdio};
 
 use gpu_core::Backend;
 use serde_json::Value;
@@ -98,6 +99,25 @@ fn a_full_disk_leaves_all_earlier_outputs() {
             assert_eq!([folder.read("old"), folder.read("windows.csv")], ["old"; 2]);
         }
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_large_file_with_a_candidate_for_each_span_stays_within_160_bytes_a_span() {
+    const SPANS: usize = 2_000_000;
+    let folder = Folder::new(&Backend::cpu());
+    let rows = (1..=SPANS).map(|i| format!("{i:x},1,,s{},op,{i}0000000,20000000,\n", i % 20));
+    folder.write("sparse.csv", &format!("{HEADER}{}", String::from_iter(rows)));
+    let line = "analyze sparse.csv --profile d64 --evidence-only --threads 2 --out /dev/stdout";
+    let mut child = folder.command(line).stdout(Stdio::piped()).spawn().unwrap();
+    // The analysis is over, and the process waits for the pipe.
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let peak = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
+    let bytes = peak.parse::<usize>().unwrap() * 1024 / SPANS;
+    assert!(bytes <= 160, "{bytes}");
 }
 
 #[test]
