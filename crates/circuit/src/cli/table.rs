@@ -40,7 +40,7 @@ enum Fault {
     Empty,
     #[error(
         "line {line}: the first row must name each column's literal once, such as `1,2,-2`, with \
-         variables from 1 to {variables}; found {found}"
+         variables from 1 to {variables}; found {found}. Remove any names or title"
     )]
     Header { line: usize, variables: u32, found: String },
     #[error("line {line}: expected {expected} columns, found {found}")]
@@ -127,6 +127,22 @@ impl Sheet<'_> {
     }
 }
 
+/// The separator, which the first line of only integers shows, and whether a lone cell above that
+/// line must be a title. Above two cells that could be weights, it may be the name of a column with
+/// decimal commas or row numbers.
+fn layout(text: &str) -> (u8, bool) {
+    fn words(line: &str) -> impl Iterator<Item = &str> {
+        line.split([';', ',', '\t', ' ', '"']).filter(|word| !word.is_empty())
+    }
+    let is_header = |line: &&str| {
+        words(line).next().is_some() && words(line).all(|word| word.parse::<i64>().is_ok())
+    };
+    let header = text.split(['\r', '\n']).find(is_header).unwrap_or_default();
+    let separator = (*b";,\t").into_iter().find(|byte| header.as_bytes().contains(byte));
+    let separator = separator.unwrap_or(if header.trim().contains(' ') { b' ' } else { b';' });
+    (separator, words(header).count() > 2 || header.contains('-'))
+}
+
 /// Whether the dimensions in an array's header multiply beyond 64 bits, which `npyz` does not check.
 fn shape_overflows(start: &[u8]) -> bool {
     let header = String::from_utf8_lossy(start);
@@ -180,18 +196,11 @@ impl Table {
     }
 
     fn from_csv(text: &str, variables: u32) -> Result<Self, Fault> {
-        // The header holds only integers, so it and its separator are plain to see.
-        let is_plain =
-            |line: &&str| !line.contains(char::is_alphabetic) && line.contains(char::is_numeric);
-        let header = text.split(['\r', '\n']).find(is_plain).unwrap_or_default();
-        let separator = (*b";\t,").into_iter().find(|byte| header.as_bytes().contains(byte));
-        let separator = separator.unwrap_or(if header.trim().contains(' ') { b' ' } else { b';' });
+        let (separator, may_have_title) = layout(text);
         let mut options = csv::ReaderBuilder::new();
         options.delimiter(separator).has_headers(false).flexible(true);
         let (sheet, mut reader) = (Sheet { text, separator }, options.from_reader(text.as_bytes()));
         let mut records = reader.records();
-        let width =
-            header.split(char::from(separator)).filter(|cell| !cell.trim().is_empty()).count();
         let columns = loop {
             let record = records.next().ok_or(Fault::Empty)??;
             let refuse = |found: &str| Fault::Header {
@@ -204,8 +213,7 @@ impl Table {
             };
             match &sheet.cells(&record)[..] {
                 [] => {}
-                // A title. One as wide as the table could be a header of names over whole weights.
-                cells if cells.len() < width && cells[0].contains(char::is_alphabetic) => {}
+                [title] if may_have_title && title.parse::<i64>().is_err() => {}
                 cells => break Self::columns(cells, variables).map_err(refuse)?,
             }
         };
