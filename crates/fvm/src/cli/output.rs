@@ -20,6 +20,13 @@ const SERIES: &str = "solution.pvd";
 /// would take quadratic time. They wait this long, and the checkpoint with them.
 const PAUSE: Duration = Duration::from_secs(1);
 
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "it has no row for the checkpoint's time, as after another run in this folder; move it and \
+     {RESIDUALS} away to go on without them"
+)]
+struct ForeignTables;
+
 fn frame(index: usize) -> String {
     format!("solution_{index:05}.vtu")
 }
@@ -76,17 +83,16 @@ impl<'a> Output<'a> {
             checkpoint::read(&files::read(&path)?, self.fingerprint, cells, self.names.len());
         let states;
         (self.frames, states) = read.map_err(|error| Failure::input(error).in_file(&path))?;
-        let earlier = |row: &&str| {
-            row.split(',')
-                .next()
-                .and_then(|time| time.parse().ok())
-                .is_some_and(|t: f64| t <= states[0].time)
-        };
+        let time = |row: &str| row.split(',').next()?.parse::<f64>().ok();
+        let earlier = |row: &&str| time(row).is_some_and(|time| time <= states[0].time);
         for (name, rows) in [(MONITOR, &mut self.monitor), (RESIDUALS, &mut self.residuals)] {
             let path = self.folder.join(name);
             if path.exists() {
                 *rows = files::read_text(&path)?.split_inclusive('\n').filter(earlier).collect();
             }
+        }
+        if self.monitor.lines().last().is_some_and(|row| time(row) != Some(states[0].time)) {
+            return Err(Failure::input(ForeignTables).in_file(&self.folder.join(MONITOR)));
         }
         Ok(states)
     }
@@ -136,10 +142,15 @@ impl<'a> Output<'a> {
             self.commit_with_tables([solution])?;
             return Ok(path);
         }
-        solution.commit()?;
+        // The first frame must not join the series of an earlier run.
+        let first = if self.frames.is_empty() {
+            Some(solution)
+        } else {
+            solution.commit().map(|()| None)?
+        };
         self.frames.push(time);
         self.unsaved = states;
-        self.save_if_due()?;
+        if first.is_some() { self.save_with(first) } else { self.save_if_due() }?;
         Ok(self.folder.join(SERIES))
     }
 
@@ -152,6 +163,10 @@ impl<'a> Output<'a> {
 
     /// Brings the tables, the series and the checkpoint up to the last frame.
     pub(super) fn save(&mut self) -> Result<(), Failure> {
+        self.save_with(None)
+    }
+
+    fn save_with(&mut self, last_frame: Option<Draft>) -> Result<(), Failure> {
         let Some(states) = self.unsaved.take() else { return Ok(()) };
         let series: Vec<_> = self.frames.iter().enumerate().map(|(i, &t)| (t, frame(i))).collect();
         let series =
@@ -159,7 +174,7 @@ impl<'a> Output<'a> {
         let checkpoint = files::draft(&self.folder.join(CHECKPOINT), |out| {
             checkpoint::write(out, self.fingerprint, &self.frames, &states)
         })?;
-        self.commit_with_tables([series, checkpoint])?;
+        self.commit_with_tables(last_frame.into_iter().chain([series, checkpoint]))?;
         self.saved_at = Some(Instant::now());
         Ok(())
     }

@@ -51,7 +51,16 @@ fn a_full_disk_leaves_the_earlier_set_of_files() {
     let transient = format!("initial = 0\n{steady}[time]\nstep = 1\nend = 2\n");
     for (case, set) in [
         (steady, &["solution.vtu", "monitor.csv", "residuals.csv"][..]),
-        (transient, &["solution.pvd", "checkpoint.bin", "monitor.csv", "residuals.csv"]),
+        (
+            transient,
+            &[
+                "solution_00000.vtu",
+                "solution.pvd",
+                "checkpoint.bin",
+                "monitor.csv",
+                "residuals.csv",
+            ],
+        ),
     ] {
         for full in set {
             let folder = tempfile::tempdir().unwrap();
@@ -64,6 +73,25 @@ fn a_full_disk_leaves_the_earlier_set_of_files() {
             assert!(others().all(|path| fs::read(path).unwrap() == b"old"), "{full}");
         }
     }
+}
+
+#[test]
+fn a_restart_refuses_the_tables_of_another_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let steady = format!("{WALL}[boundaries.default]\nvalue = 1\n");
+    let transient = |end| format!("initial = 0\n{steady}[time]\nstep = 1\nend = {end}\n");
+    let restart = |end| solve(folder.path(), &transient(end), &["--out", ".", "--restart"]);
+    for case in [&transient(2), &steady] {
+        assert_eq!(solve(folder.path(), case, &["--out", "."]).0, 0);
+    }
+    let (status, report) = restart(3);
+    assert!(
+        status == 2 && report["error"].as_str().unwrap().contains("monitor.csv: it has no row")
+    );
+    for table in ["monitor.csv", "residuals.csv"] {
+        fs::remove_file(folder.path().join(table)).unwrap();
+    }
+    assert_eq!([restart(3).0, restart(4).0], [0, 0]);
 }
 
 #[test]
