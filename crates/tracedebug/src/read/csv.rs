@@ -152,7 +152,7 @@ impl<'a> Row<'a> {
         } else {
             self.parse(
                 6,
-                "a number that is not negative",
+                "a duration of at most 365 days, with no sign or comma",
                 #[inline(always)]
                 |text| text::scientific(text, columns.extent_unit_ns),
             )
