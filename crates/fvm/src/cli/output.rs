@@ -51,6 +51,8 @@ pub(super) struct Output<'a> {
     monitor_header: String,
     /// The states at the last frame, until the checkpoint has them.
     unsaved: Option<Vec<State>>,
+    /// Waits for the first save, so that it never joins the series of an earlier run.
+    first_frame: Option<Draft>,
     saved_at: Option<Instant>,
 }
 
@@ -72,6 +74,7 @@ impl<'a> Output<'a> {
             residuals: String::new(),
             monitor_header: String::new(),
             unsaved: None,
+            first_frame: None,
             saved_at: None,
         })
     }
@@ -142,15 +145,14 @@ impl<'a> Output<'a> {
             self.commit_with_tables([solution])?;
             return Ok(path);
         }
-        // The first frame must not join the series of an earlier run.
-        let first = if self.frames.is_empty() {
-            Some(solution)
+        if self.frames.is_empty() {
+            self.first_frame = Some(solution);
         } else {
-            solution.commit().map(|()| None)?
-        };
+            solution.commit()?;
+        }
         self.frames.push(time);
         self.unsaved = states;
-        if first.is_some() { self.save_with(first) } else { self.save_if_due() }?;
+        self.save_if_due()?;
         Ok(self.folder.join(SERIES))
     }
 
@@ -163,10 +165,6 @@ impl<'a> Output<'a> {
 
     /// Brings the tables, the series and the checkpoint up to the last frame.
     pub(super) fn save(&mut self) -> Result<(), Failure> {
-        self.save_with(None)
-    }
-
-    fn save_with(&mut self, last_frame: Option<Draft>) -> Result<(), Failure> {
         let Some(states) = self.unsaved.take() else { return Ok(()) };
         let series: Vec<_> = self.frames.iter().enumerate().map(|(i, &t)| (t, frame(i))).collect();
         let series =
@@ -174,7 +172,8 @@ impl<'a> Output<'a> {
         let checkpoint = files::draft(&self.folder.join(CHECKPOINT), |out| {
             checkpoint::write(out, self.fingerprint, &self.frames, &states)
         })?;
-        self.commit_with_tables(last_frame.into_iter().chain([series, checkpoint]))?;
+        let first_frame = self.first_frame.take();
+        self.commit_with_tables(first_frame.into_iter().chain([series, checkpoint]))?;
         self.saved_at = Some(Instant::now());
         Ok(())
     }
