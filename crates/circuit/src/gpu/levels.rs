@@ -138,10 +138,8 @@ impl<T: Real> Store<T> {
     fn run_level(&mut self, stream: &Stream, plan: &Plan, tape: &Tape, level: usize) -> Result<()> {
         let ops = tape.ops.slice(plan.starts[level] as usize..plan.starts[level + 1] as usize)?;
         let kernels = if level < plan.forward_levels { &FORWARD } else { &BACKWARD };
-        let (grid, lane_bits) = match ops.len() * self.groups >= WIDE_THREADS {
-            true => self.grid(ops.len(), WIDE_BLOCK, LANE_BITS),
-            false => self.grid(ops.len(), BLOCK, LANE_BITS),
-        };
+        let block = if ops.len() * self.groups >= WIDE_THREADS { WIDE_BLOCK } else { BLOCK };
+        let (grid, lane_bits) = self.grid(ops.len(), block, LANE_BITS);
         // SAFETY: the store holds the plan's slots, and threads check their operation and rows.
         unsafe {
             stream.launch(self.kernel(kernels), grid.overlapping(), |b| LevelParams {
