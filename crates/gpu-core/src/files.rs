@@ -95,7 +95,9 @@ pub fn draft(
         writer.flush()
     };
     let file = || {
-        if !path.is_file() && (path.exists() || path.is_symlink()) {
+        if names_a_folder(path) {
+            return Err(io::Error::new(io::ErrorKind::IsADirectory, "it names a folder"));
+        } else if !path.is_file() && (path.exists() || path.is_symlink()) {
             // A pipe, a device or a link to nothing must be written to, not renamed over.
             return write_to(&File::create(path)?).map(|()| None);
         } else if STREAMS.iter().any(|stream| path.starts_with(stream)) {
@@ -109,6 +111,12 @@ pub fn draft(
     };
     let file = file().map_err(|source| FileError::Write { path: path.into(), source })?;
     Ok(Draft { path: path.into(), file })
+}
+
+/// Whether `path` ends like `out/` or `out/.`, where [`Path::file_name`] still finds `out`.
+fn names_a_folder(path: &Path) -> bool {
+    let text = path.as_os_str().as_encoded_bytes();
+    path.file_name().is_none_or(|name| !text.ends_with(name.as_encoded_bytes()))
 }
 
 /// Writes the files of a starting point into `folder`, which is made if need be.

@@ -33,6 +33,18 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
 }
 
 #[test]
+fn a_path_that_names_a_folder_neither_makes_nor_replaces_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("old"), "old").unwrap();
+    for name in ["new/", "new/.", "old/", "old/.", "old//", ".", "new/.."] {
+        let refused = files::replace(&folder.path().join(name), |out| out.write_all(b"new"));
+        assert!(refused.unwrap_err().to_string().contains(name));
+    }
+    assert_eq!(fs::read(folder.path().join("old")).unwrap(), b"old");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_process_killed_while_writing_would_leave_only_the_old_file() {
     let folder = tempfile::tempdir().unwrap();
