@@ -48,6 +48,31 @@ backend_tests! {
         check_random_formulas(backend, 4, 67, BEYOND_SHARED_MEMORY);
     }
 
+    fn levels_of_over_a_million_threads_match_a_closed_form(backend) {
+        // Clauses "x or y" that share no variable.
+        const ROWS: usize = 211;
+        let mut builder = Builder::new(BEYOND_SHARED_MEMORY as u32).unwrap();
+        let clause = |x: i32| {
+            let y = builder.literal(x + 1).unwrap();
+            builder.decision(x, y, Node::TRUE).unwrap()
+        };
+        let clauses: Vec<Node> = (1..BEYOND_SHARED_MEMORY as i32).step_by(2).map(clause).collect();
+        let root = builder.and(&clauses).unwrap();
+        let length = 2 * BEYOND_SHARED_MEMORY;
+        let weights = random_weights(&mut SmallRng::seed_from_u64(5), ROWS * length, false);
+        let found = evaluate(backend, &builder.finish(root).unwrap(), ROWS, &weights);
+        for (row, weights) in weights.chunks(length).enumerate() {
+            let (mut ln_z, mut marginals) = (0.0, Vec::new());
+            for &[x, not_x, y, not_y] in weights.as_chunks().0 {
+                let z = x * (y + not_y) + not_x * y;
+                ln_z += z.ln();
+                marginals.extend([x * (y + not_y), not_x * y, y * (x + not_x), x * not_y].map(|m| m / z));
+            }
+            assert_ln_close(found.ln_z()[row], ln_z);
+            assert_close(found.literals(row), &marginals);
+        }
+    }
+
     fn zero_weights_are_exact_and_a_zero_row_is_flagged_alone(backend) {
         let weights = [
             [0.3, 0.7, 0.0, 1.0, 0.5, 0.5],
